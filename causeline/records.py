@@ -1,0 +1,103 @@
+"""The frozen types that every layer speaks."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, NamedTuple
+
+Section = Literal["mdna", "risk_factors", "release", "other"]
+SectionStatus = Literal["found", "pointer", "absent"]
+FilingStatus = Literal["done", "skipped", "failed"]
+EdgeKind = Literal["cause", "offset"]
+
+
+class Span(NamedTuple):
+    """A stretch of a sequence, end exclusive. In a Structure it counts characters."""
+
+    start: int
+    end: int
+
+
+class Edge(NamedTuple):
+    """One segment causes or offsets another. Both are indices into the structure's segments."""
+
+    cause: int
+    effect: int
+    kind: EdgeKind
+    score: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    """The causal graph of one sentence. Its edges never form a cycle."""
+
+    segments: tuple[Span, ...] = ()
+    connectives: tuple[Span, ...] = ()
+    edges: tuple[Edge, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "segments": [span._asdict() for span in self.segments],
+            "connectives": [span._asdict() for span in self.connectives],
+            "edges": [edge._asdict() for edge in self.edges],
+        }
+
+    @classmethod
+    def from_dict(cls, row: dict[str, Any]) -> "Structure":
+        return cls(
+            tuple(Span(span["start"], span["end"]) for span in row["segments"]),
+            tuple(Span(span["start"], span["end"]) for span in row["connectives"]),
+            tuple(
+                Edge(edge["cause"], edge["effect"], edge["kind"], edge.get("score", 1.0))
+                for edge in row["edges"]
+            ),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    id: str | int
+    section: Section
+    text: str
+    heading: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "section": self.section, "heading": self.heading, "text": self.text}
+
+
+@dataclass(frozen=True, slots=True)
+class CausalSentence:
+    """A sentence with its structure, which is empty when it states no cause."""
+
+    sentence: Sentence
+    structure: Structure
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.sentence.to_dict() | self.structure.to_dict()
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    """What a filing says about itself. Whatever it does not state is None."""
+
+    company: str | None = None
+    cik: int | None = None
+    ticker: str | None = None
+    form: str | None = None
+    period: date | None = None
+    filed: date | None = None
+    accession: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """A sound file, read. One with no sentences gives the reason in `skipped`."""
+
+    text_hash: str
+    cover: Cover
+    sections: dict[Section, SectionStatus] = field(default_factory=dict)
+    sentences: tuple[Sentence, ...] = ()
+    skipped: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.cover.accession or self.text_hash
