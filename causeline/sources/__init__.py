@@ -1,0 +1,1 @@
+"""The outside world as records: filings, sentence lists and labelled corpora."""
