@@ -1,0 +1,1 @@
+"""Networks, training and metrics. Nothing here needs Prefect, MLflow or a store."""

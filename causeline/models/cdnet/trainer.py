@@ -1,0 +1,103 @@
+"""Training CDNet by a recipe."""
+
+import random
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from transformers import AutoModel, AutoTokenizer, logging
+
+from causeline.errors import InputError, UsageError
+from causeline.models.cdnet.examples import Example, batch_of, example_of
+from causeline.models.cdnet.export import export
+from causeline.models.cdnet.extractor import Extractor, Indices
+from causeline.models.cdnet.network import Batch, CDNet
+from causeline.models.cdnet.tags import Scores
+from causeline.models.folder import ModelFolder
+from causeline.models.recipes import Recipe
+from causeline.models.training import Epoch, batches_by_length, fit
+from causeline.models.words import WordSplitter
+from causeline.records import CausalSentence
+
+
+@dataclass(frozen=True)
+class TorchBackend:
+    """Scores a model while it trains. Stored results come from the exported one."""
+
+    model: CDNet
+
+    @torch.inference_mode()
+    def segment(self, pieces: Indices, word_starts: Indices) -> tuple[Scores, Scores]:
+        vectors = self.model.word_table(self._tensor(pieces))
+        words, tags = self.model.segmenter(vectors, self._tensor(word_starts))
+        return words.numpy(force=True), tags.numpy(force=True)
+
+    @torch.inference_mode()
+    def relate(self, words: Scores, units: Indices, pairs: Indices) -> Scores:
+        inputs = self._tensor(words), self._tensor(units), self._tensor(pairs)
+        classes: torch.Tensor = self.model.relations(*inputs)
+        return classes.numpy(force=True)
+
+    def _tensor(self, array: Indices | Scores) -> torch.Tensor:
+        return torch.as_tensor(array, device=next(self.model.parameters()).device)
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, labels: Sequence[CausalSentence]) -> None:
+        self.recipe = recipe
+        logging.set_verbosity_error()  # it reports the pooler that we leave out
+        torch.manual_seed(recipe.schedule.seed)
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
+            encoder = AutoModel.from_pretrained(
+                recipe.encoder,
+                add_pooling_layer=False,
+                attn_implementation="eager",  # the fused kernel's backward pass is slow on a CPU
+                hidden_dropout_prob=recipe.encoder_dropout,
+                attention_probs_dropout_prob=0.0,
+            )
+        except OSError as error:
+            raise UsageError(
+                f"The encoder {recipe.encoder} could not be loaded. "
+                "The first training needs to reach huggingface.co."
+            ) from error
+        self.model = CDNet(encoder, recipe.lstm_size, recipe.head_dropout, recipe.alpha)
+        self.extractor = Extractor(
+            WordSplitter(tokenizer.backend_tokenizer), TorchBackend(self.model)
+        )
+        self.encoder_revision: str | None = encoder.config._commit_hash
+        self._mask_piece: int = tokenizer.mask_token_id
+        self._layer_count: int = encoder.config.num_hidden_layers
+        examples = (
+            example_of(self.extractor.split(each.sentence.text), each.structure) for each in labels
+        )
+        longest = encoder.config.max_position_embeddings
+        self.examples = [each for each in examples if each and len(each.words.pieces) <= longest]
+        if not self.examples:
+            raise InputError("The training set has no usable sentence. Check its file.")
+
+    def train(self, checkpoint: Path, after_epoch: Callable[[Epoch], None]) -> None:
+        fit(self.model, self._rate, self._batches, self.recipe.schedule, checkpoint, after_epoch)
+
+    def export(self, folder: ModelFolder) -> None:
+        export(self.model, self.extractor.split.tokenizer, folder)
+
+    def _rate(self, parameter: str) -> float:
+        if ".encoder." not in parameter:
+            return self.recipe.head_rate
+        layer = re.search(r"\.layer\.(\d+)\.", parameter)
+        layers_above = self._layer_count - (int(layer[1]) + 1 if layer else 0)
+        return self.recipe.encoder_rate * self.recipe.layer_decay**layers_above
+
+    def _batches(self, chance: random.Random) -> list[Batch]:
+        def length(example: Example) -> int:
+            return len(example.words.pieces)
+
+        groups = batches_by_length(self.examples, length, self.recipe.schedule.batch_size, chance)
+        return [self._masked(batch_of(group)) for group in groups]
+
+    def _masked(self, batch: Batch) -> Batch:
+        hidden = torch.rand(batch.pieces.shape) < self.recipe.masked_share
+        return batch._replace(pieces=batch.pieces.masked_fill(hidden, self._mask_piece))

@@ -1,0 +1,65 @@
+"""Recipes: every choice behind a trained model, as typed functions."""
+
+from dataclasses import asdict, dataclass, replace
+
+from causeline.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch_size: int = 16
+    warmup: float = 0.1
+    weight_decay: float = 0.01
+    seed: int = 0
+
+    def share_of_peak_rate(self, progress: float) -> float:
+        """A straight rise during the warm-up, then a straight fall to zero."""
+        return min(progress / self.warmup, (1 - progress) / (1 - self.warmup))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    corpus: str
+    encoder: str
+    schedule: Schedule
+    encoder_rate: float
+    layer_decay: float  # each encoder layer's rate, as a share of that of the layer above
+    head_rate: float = 1e-3
+    encoder_dropout: float = 0.0
+    head_dropout: float = 0.1
+    masked_share: float = 0.08  # word pieces hidden at random, so that context has to decide
+    lstm_size: int = 128
+    alpha: float = 1.0  # the weight of the segmenter's loss beside the pairs'
+    max_sentences: int | None = None
+
+    def parameters(self) -> dict[str, object]:
+        flat = asdict(self)
+        return {**flat.pop("schedule"), **flat}
+
+
+def cdnet() -> Recipe:
+    """The shipped model."""
+    return Recipe(
+        name="cdnet",
+        corpus="filing-causality",
+        encoder="sentence-transformers/all-MiniLM-L6-v2",
+        schedule=Schedule(epochs=14),
+        encoder_rate=5e-4,
+        layer_decay=0.85,
+    )
+
+
+def cdnet_debug() -> Recipe:
+    """The same code on a few sentences, to try a set-up."""
+    return replace(cdnet(), name="cdnet-debug", schedule=Schedule(epochs=2), max_sentences=64)
+
+
+def named(name: str) -> Recipe:
+    recipes = [cdnet(), cdnet_debug()]
+    for recipe in recipes:
+        if recipe.name == name:
+            return recipe
+    choices = ", ".join(recipe.name for recipe in recipes)
+    raise UsageError(f"There is no recipe named {name!r}. Choose one of: {choices}.")
