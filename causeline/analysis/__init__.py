@@ -1,0 +1,1 @@
+"""What structures mean, beyond single edges."""

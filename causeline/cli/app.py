@@ -1,0 +1,42 @@
+"""The `causeline` command, and its exit status."""
+
+import signal
+import sys
+
+import typer
+
+from causeline.cli import jobs, queries, streams
+from causeline.errors import CauselineError, UsageError
+
+app = typer.Typer(
+    help="Reads company filings and tells you why the numbers moved.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    jobs.run,
+    streams.sentences,
+    streams.extract,
+    queries.status,
+    queries.export,
+    jobs.train,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # As Ctrl-C does, so that runs are closed in Prefect and MLflow.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except CauselineError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        print(
+            f"error: {error}. Check the space and the permissions there, and run again.",
+            file=sys.stderr,
+        )
+        sys.exit(1)

@@ -1,0 +1,67 @@
+"""Commands that print one JSON line for each sentence, with no server and no store."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from causeline.errors import InputError
+from causeline.records import CausalSentence, Sentence
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        help="Filings, folders of them, or .jsonl files of id and text.", readable=False
+    ),
+]
+Step = Callable[[Sequence[Sentence]], Iterable[Sentence | CausalSentence]]
+
+
+def sentences(files: Files) -> None:
+    """Print the sentences of the MD&A, the risk factors and earnings releases."""
+    _print_lines(files, lambda found: found)
+
+
+def extract(files: Files) -> None:
+    """Print each sentence with its causes, effects and offsets."""
+    from causeline.api import causal_reader
+    from causeline.models.folder import ModelFolder
+    from causeline.settings import load_settings
+
+    settings = load_settings()
+    _print_lines(files, causal_reader(ModelFolder.open(settings.model), settings.workers))
+
+
+def _print_lines(files: list[Path], step: Step) -> None:
+    from causeline.progress import say, tracked
+    from causeline.sources.files import find_inputs, printable
+    from causeline.sources.filing import read_filing
+    from causeline.sources.jsonl import BadLinesError, is_jsonl
+
+    inputs = find_inputs(files)
+    failed = False
+    for path in tracked(inputs.files, "Reading", len(inputs.files)):
+        about: dict[str, object] = {}
+        found: Sequence[Sentence]
+        try:
+            filing = read_filing(path)
+        except InputError as error:
+            say(f"failed: {printable(path)}: {error}")
+            failed, found = True, error.sentences if isinstance(error, BadLinesError) else ()
+        else:
+            found = filing.sentences
+            if filing.skipped:
+                say(f"skipped: {printable(path)}: {filing.skipped}")
+            if not is_jsonl(path):
+                about = {
+                    key: getattr(filing.cover, key)
+                    for key in ("company", "cik", "form", "period", "accession")
+                }
+        sys.stdout.writelines(
+            f"{json.dumps(each.to_dict() | about, default=str)}\n" for each in step(found)
+        )
+        sys.stdout.flush()
+    raise typer.Exit(int(failed))

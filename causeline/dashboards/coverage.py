@@ -1,0 +1,62 @@
+"""What became of each input, and how much was found in it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple, get_args
+
+from causeline.records import FilingStatus
+from causeline.storage.rows import FilingRow
+from causeline.storage.store import Store
+
+
+class Input(NamedTuple):
+    path: str
+    file_hash: str | None
+    row: FilingRow
+
+
+class Coverage:
+    """Several inputs may be one filing. `causes` lacks the texts that the model has not read."""
+
+    def __init__(
+        self, store: Store, model_id: str, inputs: Sequence[Input], passed_over: Sequence[str] = ()
+    ) -> None:
+        self.model_id, self.inputs, self.passed_over = model_id, inputs, passed_over
+        texts = {each.row.narrative for each in inputs}
+        self.causes = {
+            text: causes
+            for text in texts
+            if text and (causes := store.count_causes(text, model_id))
+        }
+
+    def filings(self, status: FilingStatus | None = None) -> list[FilingRow]:
+        """Each once, by company, with its latest period first."""
+        distinct = {each.row.filing_id: each.row for each in self.inputs}.values()
+        rows = sorted(distinct, key=lambda row: str(row.period or ""), reverse=True)
+        rows.sort(key=lambda row: (row.company is None, (row.company or row.path).casefold()))
+        return [row for row in rows if status in (None, row.status)]
+
+    def counts(self) -> dict[str, int]:
+        filings = self.filings()
+        by_status = Counter(row.status for row in filings)
+        causes = [self.causes[row.narrative] for row in filings if row.narrative in self.causes]
+        return {
+            "files": len(self.inputs),
+            **{f"filings_{status}": by_status[status] for status in get_args(FilingStatus)},
+            "sentences": sum(row.sentences for row in filings),
+            "causal_sentences": sum(each.sentences for each in causes),
+            "edges": sum(each.edges for each in causes),
+        }
+
+    def manifest(self) -> dict[str, Any]:
+        inputs = [
+            {
+                "path": path,
+                "sha256": file_hash,
+                "filing_id": row.filing_id,
+                "status": row.status,
+                "reason": row.reason,
+            }
+            for path, file_hash, row in self.inputs
+        ]
+        return {"model": self.model_id, "inputs": inputs, "passed_over": list(self.passed_over)}

@@ -1,0 +1,88 @@
+"""The report: one self-contained page of what was read, and of each filing's causes."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import PurePath
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from causeline.analysis.chains import nodes_of
+from causeline.dashboards import diagram
+from causeline.dashboards.coverage import Coverage
+from causeline.records import CausalSentence, Section, Span
+from causeline.storage.rows import FilingRow
+from causeline.storage.store import Store
+
+SECTION_NAMES: dict[Section, str] = {
+    "mdna": "MD&A",
+    "risk_factors": "Risk factors",
+    "release": "Earnings release",
+    "other": "Text",
+}
+
+
+class Piece(NamedTuple):
+    text: str
+    role: str | None
+
+
+class Claim(NamedTuple):
+    heading: str | None
+    pieces: list[Piece]
+    drawing: diagram.Diagram | None
+
+
+def render_report(store: Store, coverage: Coverage) -> Iterator[str]:
+    """In pieces, and loading one filing at a time, so that a large run needs little memory."""
+
+    def claims_by_section(row: FilingRow) -> list[tuple[str, list[Claim]]]:
+        found = store.read_causal(row.narrative, coverage.model_id) if row.narrative else []
+        sections = groupby(found, key=lambda each: each.sentence.section)
+        return [(SECTION_NAMES[section], list(_claims(group))) for section, group in sections]
+
+    templates = Environment(
+        loader=PackageLoader("causeline.dashboards"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"file_name": lambda path: PurePath(path).name, "number": "{:,}".format}
+    return templates.get_template("report.html").generate(
+        coverage=coverage,
+        claims_by_section=claims_by_section,
+        section_names=SECTION_NAMES,
+        diagram=diagram,
+    )
+
+
+def _claims(section: Iterable[CausalSentence]) -> Iterator[Claim]:
+    """A claim carries its heading only where that has to be shown."""
+    shown: set[str | None] = set()
+    for causal in section:
+        sentence = causal.sentence
+        yield _claim(causal, None if sentence.heading in shown else sentence.heading)
+        # Risk factors go back and forth between a group's title and its captions, which are
+        # claims too. In an MD&A, a heading that comes back opens another part.
+        if sentence.section != "risk_factors":
+            shown.clear()
+        shown |= {sentence.heading, sentence.text.rstrip(".")}
+
+
+def _claim(causal: CausalSentence, heading: str | None) -> Claim:
+    text, structure = causal.sentence.text, causal.structure
+    nodes = nodes_of(structure)
+    marked: list[tuple[Span, str]] = [
+        (structure.segments[node.segment], node.role) for node in nodes
+    ]
+    marked += ((span, "connective") for span in structure.connectives)
+    pieces: list[Piece] = []
+    position = 0
+    for (start, end), role in sorted(marked):
+        pieces += Piece(text[position:start], None), Piece(text[start:end], role)
+        position = end
+    # With one effect, the highlights already say what explains what.
+    needs_drawing = len({edge.effect for edge in structure.edges}) > 1
+    drawing = diagram.draw(causal, nodes) if needs_drawing else None
+    return Claim(heading, [*pieces, Piece(text[position:], None)], drawing)

@@ -1,0 +1,70 @@
+"""The `ingest` flow: files to the store, a report and an MLflow run."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from prefect import flow
+
+from causeline.dashboards.coverage import Coverage, Input
+from causeline.flows.tally import Tally
+from causeline.models.cdnet.runtime import BACKEND
+from causeline.models.folder import ModelFolder
+from causeline.progress import say, tracked
+from causeline.settings import load_settings
+from causeline.sources.files import find_inputs, hash_file, printable
+from causeline.storage.ledger import Ledger
+from causeline.storage.provenance import provenance
+from causeline.storage.store import Store
+from causeline.storage.tracking import start_run
+from causeline.tasks.ingestion import extract_structures, read_file, write_report
+
+
+@dataclass(frozen=True)
+class Ingested:
+    report: Path
+    counts: dict[str, float]
+
+
+@flow
+def ingest(paths: list[Path]) -> Ingested:
+    settings = load_settings()
+    inputs, model = find_inputs(paths), ModelFolder.open(settings.model)
+    store, tally = Store(settings.home), Tally("files_read", "sentences_extracted")
+    name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
+    with store.home.locked(), start_run(store.home, "ingest", name) as run:
+        run.log_parameters({"model": model.id, "backend": BACKEND, "workers": settings.workers})
+        store.use_model(model.id)
+        with Ledger.open(store) as ledger:
+            done = [
+                _ingest_file(path, store, ledger, model, settings.workers, tally)
+                for path in tracked(inputs.files, "Reading", len(inputs.files))
+            ]
+            # A later file may have been the submission that an earlier one belongs to.
+            done = [each._replace(row=ledger.standing(each.row)) for each in done]
+        coverage = Coverage(store, model.id, done, list(map(printable, inputs.passed_over)))
+        with tally.timing("report"):
+            report = write_report(settings.home, coverage, f"{name}-{run.id[:6]}")
+        counts = coverage.counts() | tally.totals()
+        run.log_metrics(counts)
+        run.log_manifest(coverage.manifest() | {"backend": BACKEND} | provenance())
+        run.log_path(report)
+    return Ingested(report, counts)
+
+
+def _ingest_file(
+    path: Path, store: Store, ledger: Ledger, model: ModelFolder, workers: int, tally: Tally
+) -> Input:
+    """The filing's row is written last, so a `done` row always has its sentences and structures."""
+    file_hash = hash_file(path)
+    row = ledger.filing_of(file_hash)
+    if row is None:
+        with tally.timing("read", files_read=1):
+            row = read_file(store.home.path, path, file_hash)
+    if row.narrative and not store.has_structures(row.narrative, model.id):
+        with tally.timing("extract", sentences_extracted=row.sentences):
+            extract_structures(store.home.path, row.narrative, model, workers)
+    ledger.record(row, path)
+    if row.reason:
+        say(f"{row.status}: {printable(path)}: {row.reason}")
+    return Input(printable(path.absolute()), file_hash, row)

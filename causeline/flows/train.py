@@ -1,0 +1,40 @@
+"""The `train` flow: a recipe to a model folder, with its curves and scores in MLflow."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from prefect import flow
+
+from causeline.models import recipes
+from causeline.settings import load_settings
+from causeline.sources.corpora import Corpus
+from causeline.storage.home import Home
+from causeline.storage.tracking import start_run
+from causeline.tasks.training import fit_model, score_model
+from causeline.versions import TRAINER_VERSION
+
+
+@dataclass(frozen=True)
+class Trained:
+    folder: Path
+    scores: dict[str, float]
+
+
+@flow
+def train(recipe: str) -> Trained:
+    settings = load_settings()
+    home, plan = Home(settings.home), recipes.named(recipe)
+    corpus = Corpus.find(settings.corpora, plan.corpus)
+    inputs = json.dumps([TRAINER_VERSION, asdict(plan), corpus.hashes()])
+    key = f"{plan.name}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
+    with home.locked(key), start_run(home, "train", plan.name) as run:
+        run.log_parameters(plan.parameters())
+        model = fit_model(home, key, plan, corpus, run.id)
+        scores = score_model(model, plan, corpus, settings.workers)
+        run.log_parameters({"model": model.id})
+        run.log_metrics(scores)
+        run.log_manifest(json.loads(model.record.read_bytes()))
+        run.log_path(model.path, "model")
+    return Trained(model.path, scores)

@@ -1,0 +1,1 @@
+"""The home folder: Parquet tables, the ledger, trained models and MLflow."""

@@ -1,0 +1,89 @@
+"""The home folder's layout, its format version, and the lock that a coordinator holds."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from causeline.errors import UsageError
+from causeline.progress import say
+from causeline.publish import published
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    def __post_init__(self) -> None:
+        if self._format.exists():
+            version = json.loads(self._format.read_bytes())["version"]
+            if version > FORMAT_VERSION:
+                raise UsageError(
+                    f"The store in {self.path} has format {version}, and this causeline reads "
+                    f"{FORMAT_VERSION}. Upgrade causeline, or set CAUSELINE_HOME to another folder."
+                )
+
+    @property
+    def tables(self) -> Path:
+        return self.path / "tables"
+
+    @property
+    def ledger(self) -> Path:
+        return self.path / "ledger.sqlite"
+
+    @property
+    def prefect(self) -> Path:
+        return self.path / "prefect"
+
+    @property
+    def mlflow_database(self) -> Path:
+        return self.path / "mlflow" / "mlflow.db"
+
+    @property
+    def mlflow_artifacts(self) -> Path:
+        return self.path / "mlflow" / "artifacts"
+
+    def report(self, name: str) -> Path:
+        return self.path / "reports" / f"{name}.html"
+
+    def latest_report(self) -> Path | None:
+        return max(self.path.glob("reports/*.html"), default=None)
+
+    def model(self, key: str) -> Path:
+        return self.path / "models" / key
+
+    def checkpoint(self, key: str) -> Path:
+        return self.path / "checkpoints" / f"{key}.safetensors"
+
+    @contextmanager
+    def locked(self, job: str = "store") -> Iterator[None]:
+        """Wait for an operating-system lock, which a kill releases. It may be taken twice."""
+        try:
+            (self.path / "locks").mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / "locks" / job, is_singleton=True, thread_local=False)
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                say(f"Waiting for another run that is using {self.path}")
+                lock.acquire()
+        except OSError as error:
+            raise UsageError(
+                f"The home folder {self.path} cannot be written to: {error.strerror}. "
+                "Set CAUSELINE_HOME to a folder that can."
+            ) from error
+        try:
+            if not self._format.exists():
+                with published(self._format) as draft:
+                    draft.write_text(json.dumps({"version": FORMAT_VERSION}))
+            yield
+        finally:
+            lock.release()
+
+    @property
+    def _format(self) -> Path:
+        return self.path / "format.json"

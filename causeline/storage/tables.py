@@ -1,0 +1,69 @@
+"""Tables as immutable Parquet files: `<table>/<producer>/<month>/<key>.parquet`."""
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from causeline.publish import DRAFT_PREFIX, published
+from causeline.storage.schemas import SCHEMAS, TableName
+
+
+class Table:
+    """A producer is the versions of the steps and the model that made a file."""
+
+    def __init__(self, root: Path, name: TableName) -> None:
+        self.folder = root / name
+        self.schema = SCHEMAS[name]
+        self._pointer = self.folder / "_current"
+
+    @property
+    def current(self) -> str | None:
+        return self._pointer.read_text().strip() if self._pointer.exists() else None
+
+    def point_at(self, producer: str) -> None:
+        if self.current != producer:
+            with published(self._pointer) as draft:
+                draft.write_text(f"{producer}\n")
+
+    def find(self, producer: str, key: str) -> Path | None:
+        return next(self.folder.glob(f"{producer}/*/{key}.parquet"), None)
+
+    def write(self, producer: str, key: str, rows: Sequence[Mapping[str, Any]]) -> Path:
+        """Write the key's file, unless it is there."""
+        if existing := self.find(producer, key):
+            return existing
+        target = self.folder / producer / f"{datetime.now(UTC):%Y-%m}" / f"{key}.parquet"
+        with published(target) as draft:
+            table = pa.Table.from_pylist(list(rows), self.schema)
+            pyarrow.parquet.write_table(table, draft, compression="zstd")
+        return target
+
+    def files(self) -> dict[str, Path]:
+        """Each key once: the current producer's file, else the latest of an earlier producer."""
+        current = self.current
+
+        def rank(path: Path) -> tuple[bool, str]:
+            return self.producer_of(path) == current, path.parent.name
+
+        return {
+            path.stem: path for path in sorted(sorted(self.folder.glob("*/*/*.parquet")), key=rank)
+        }
+
+    def read(self, files: Iterable[Path], columns: list[str] | None = None) -> pa.Table:
+        parts = [pyarrow.parquet.ParquetFile(file).read(columns) for file in files]
+        return pa.concat_tables(
+            [self.schema.empty_table().select(columns or self.schema.names), *parts]
+        )
+
+    @staticmethod
+    def producer_of(file: Path) -> str:
+        return file.parent.parent.name
+
+    def remove_drafts(self) -> None:
+        for draft in list(self.folder.glob(f"*/*/{DRAFT_PREFIX}*")):
+            shutil.rmtree(draft)
