@@ -116,7 +116,7 @@ def _from_sections(document: Document, located: dict[Section, Located]) -> Filin
     statuses: dict[Section, SectionStatus] = {}
     narrative: list[tuple[Section, Passage]] = []
     for section, (status, blocks) in located.items():
-        passages = list(passages_of(blocks))
+        passages = list(passages_of(blocks, section))
         statuses[section] = "absent" if status == "found" and not passages else status
         narrative += ((section, passage) for passage in passages)
     # Filings without narrative must not all hash alike, so their whole text stands in.

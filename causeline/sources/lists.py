@@ -10,7 +10,7 @@ from causeline.sources.splitter import split_sentences
 _OPEN_ENDED = re.compile(
     r"\b(?:to|by|of|from|for|in|on|with|as|including|reflect(?:s|ed|ing)?|because|that)\s?[:—–-]?$"
 )
-_LIST_TAIL = re.compile(r"[;,](?: (?:and|or|and/or))?$")
+_LIST_TAIL = re.compile(r"\.?[;,](?: (?:and|or|and/or))?$")
 _TURN = re.compile(r"(?:(?:partially|partly|largely|mostly) )?offset\b", re.I)
 
 

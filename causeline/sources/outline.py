@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from causeline.records import Section
 from causeline.sources.layout.blocks import Block, Kind
-from causeline.sources.layout.cues import ITEM, states_something
+from causeline.sources.layout.cues import ITEM, ends_sentence, states_something
 from causeline.sources.layout.headings import SIZE_STEP, body_size
 
 _MDNA = (
@@ -34,7 +35,7 @@ _LOOSE_TITLE = re.compile(
     re.I,
 )
 _CITATION = re.compile(
-    r"^(?:[,\"“]|(?-i:[a-z]))|\b(?:is|are|see|describes|discusses|contains|includes|above|below|herein"
+    r"^(?:[,\"“]|(?-i:[a-z]))|\b(?:is|are|see|describes|discusses|contains|includes|above|below"
     r"|(?:of|in) (?:this|our|the Company\Ws) (?:\d{4} )?(?:annual|quarterly|report|form))\b",
     re.I,
 )
@@ -94,7 +95,7 @@ class Outline:
                     at for at in range(item.position, limit) if _is_back_matter(self.blocks[at])
                 )
                 resume_at = next(ends, limit)
-                yield self.blocks[item.position : resume_at]
+                yield self._body(item.position, resume_at)
 
     def titled_bodies(self, section: Section, loosely: bool = False) -> Iterator[Sequence[Block]]:
         title = _LOOSE_TITLE if loosely else _LONE_TITLES[section]
@@ -102,7 +103,10 @@ class Outline:
         for start, block in enumerate(self.blocks):
             if start >= resume_at and _is_titled(block, title):
                 resume_at = self._end_of_titled(start, section)
-                yield self.blocks[start:resume_at]
+                yield self._body(start, resume_at)
+
+    def _body(self, start: int, end: int) -> Sequence[Block]:
+        return [replace(self.blocks[start], kind=Kind.HEADING), *self.blocks[start + 1 : end]]
 
     def _end_of_titled(self, start: int, section: Section) -> int:
         limit = next((i.position for i in self.items if i.position > start), len(self.blocks))
@@ -161,7 +165,12 @@ def _item_lines(blocks: Sequence[Block]) -> Iterator[Item]:
         if not title and position + 1 < len(blocks):
             title = blocks[position + 1].text
         in_contents = block.kind is Kind.TABLE and title[-1:].isdigit()
-        if len(title) <= _MAX_TITLE_CHARACTERS and not in_contents and not _CITATION.search(title):
+        goes_on = (
+            found.end() < block.emphasised and not block.all_emphasised and ends_sentence(title)
+        )
+        if len(title) <= _MAX_TITLE_CHARACTERS and not (
+            in_contents or goes_on or _CITATION.search(title)
+        ):
             yield Item(position, found["number"], (found["letter"] or "").upper(), title)
 
 

@@ -30,7 +30,7 @@ def _locate(
     in_use = set(map(id, taken))
 
     def longest_real(bodies: Iterable[Body]) -> Body:
-        free = (body for body in bodies if id(body[0]) not in in_use)
+        free = (body for body in bodies if in_use.isdisjoint(map(id, body)))
         return _longest(body for body in free if status_of(body) == "found")
 
     item = _longest(report.item_bodies(section))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from causeline.records import Section
 from causeline.sources.layout.blocks import Block, Kind
 from causeline.sources.layout.cues import (
     ends_sentence,
@@ -23,22 +24,21 @@ class Passage(NamedTuple):
     text: str
 
 
-def passages_of(blocks: Sequence[Block]) -> Iterator[Passage]:
+def passages_of(blocks: Sequence[Block], section: Section) -> Iterator[Passage]:
     title = heading = None
     lists = OpenLists()
     for block, following in zip_longest(blocks, blocks[1:]):
-        sentences = lists.complete(block, following) if _has_prose(block, following) else None
-        if sentences is None:
-            lists.close()
-            if block.kind is Kind.HEADING:
-                title = heading = block.text.rstrip(_CLOSING_MARKS) or None
-            continue
+        has_prose = _has_prose(block, following)
         # A risk factor's caption is a sentence, and also the heading of those that follow.
-        is_caption = _is_caption(block)
-        for sentence in filter(_is_prose, sentences):
-            yield Passage(title if is_caption else heading, sentence)
-        if is_caption:
-            heading = block.text.rstrip(_CLOSING_MARKS)
+        is_caption = has_prose and section == "risk_factors" and _is_caption(block)
+        if has_prose:
+            for sentence in filter(_is_prose, lists.complete(block, following)):
+                yield Passage(title if is_caption else heading, sentence)
+        else:
+            lists.close()
+        if is_caption or (block.kind is Kind.HEADING and not needs_bullets(block.text)):
+            heading = block.text.rstrip(_CLOSING_MARKS) or None
+            title = title if is_caption else heading
 
 
 def _has_prose(block: Block, following: Block | None) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from causeline.sources.layout.blocks import Block, Kind, page_break
@@ -41,16 +42,17 @@ def without_layout_tags(text: str) -> str:
 def read_fixed_width(text: str) -> list[Block]:
     lines = []
     for page in _PAGE_MARK.split(without_layout_tags(text)):
-        lines += _single_spaced([_line(raw) for raw in page.expandtabs().splitlines()])
+        raw_lines = pairwise(["", *page.expandtabs().splitlines()])
+        lines += _single_spaced([_line(raw, above) for above, raw in raw_lines])
         lines.append(page_break())
     return list(_blocks(without_running_lines(lines)[:-1]))
 
 
-def _line(raw: str) -> Block:
+def _line(raw: str, above: str) -> Block:
     if _RULE.fullmatch(raw):
         return Block("")
     text, indent = tidy(raw), len(raw) - len(raw.lstrip())
-    if is_page_number(text) and (indent > 20 or text[0] == text[-1] == "-"):
+    if is_page_number(text) and (indent > 20 or text[0] == "-" or not above.strip()):
         return page_break()
     return Block(text, Kind.TABLE if _is_row(raw.strip(), text) else Kind.TEXT, indent=indent)
 

@@ -21,6 +21,7 @@ from causeline.sources.splitter import split_sentences
 _SEPARATOR = re.compile(r"\s*(?:[.:]|--|[–—]|-(?=\s))\s*")
 _PLAIN_LEAD = re.compile(r"[^.:]{3,120}?(?=(?:[.:]|\s?--|\s[–—-])\s+[A-Z][a-z]*\s)")
 _ITEM_TITLE = re.compile(r".{3,160}?(?=(?:[.:]|\s?--|\s[–—-])\s+[A-Z])")
+_REMARK = re.compile(r"\d?(?:note|source)s?", re.I)
 _MAX_WORDS = 24
 _MAX_PLAIN_WORDS = 16
 # In points: a smaller difference in size is no difference in rank.
@@ -51,6 +52,9 @@ def with_headings(paragraphs: Sequence[Block]) -> list[Block]:
             if looks_like_heading(block) or _is_plain_title(block):
                 block = replace(block, kind=Kind.HEADING)
             marked.append(block)
+    # A plain last line heads nothing.
+    if marked and not (marked[-1].emphasised or is_title_case(marked[-1].text)):
+        marked[-1] = replace(marked[-1], kind=paragraphs[-1].kind)
     return marked
 
 
@@ -86,7 +90,8 @@ def _cut_run_in(block: Block) -> Iterator[Block]:
         yield block
         return
     has_full_stop = text[end] == "."
-    if has_full_stop and len(split_sentences(text[: end + 42])[0]) > end + 1:  # "Acme Inc. Rose"
+    is_abbreviation = has_full_stop and len(split_sentences(text[: end + 42])[0]) > end + 1
+    if is_abbreviation or _REMARK.fullmatch(lead):
         yield block
         return
     is_caption = states_something(lead)

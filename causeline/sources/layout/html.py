@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from lxml import etree
@@ -20,9 +20,9 @@ _BLOCK_TAGS = {
     *("footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "ol", "p", "page"),
     *("pre", "section", "table", "td", "th", "tr", "ul"),
 }
-_IN_PREFORMATTED = {"br": "\n", "page": "\f", "hr": "\f"}
+_IN_PREFORMATTED = {"br": "\n", "p": "\n\n", "div": "\n\n", "page": "\f", "hr": "\f"}
 _FOOTNOTE_MARK = re.compile(r"\s*(?:\(?(?:\d{1,2}|[a-z]|\*{1,3})\)?(?:, ?|(?=\()|\s*$)){1,3}")
-_BLANK_LINE = re.compile(r"\S[ \t\r]*\n[ \t\r]*\n")
+_PARAGRAPH_TAG = re.compile(r"<(?:p|div|br|td|li|pre)\b", re.I)
 
 _Run = tuple[str, Look]
 
@@ -37,17 +37,29 @@ def is_html(text: str) -> bool:
 
 
 def read_html(text: str) -> Page:
-    # Inside <pre>, the text format's <TABLE> would make the parser close the element.
-    parts = _PRE_TAG.split(text)
-    for at in range(2, len(parts), 2):
-        if not parts[at - 1].startswith("</"):
-            parts[at] = without_layout_tags(parts[at])
-    reader = _Reader()
+    is_text = _is_wrapped_text(text)
+    reader = _Reader(Look(preformatted=True) if is_text else PLAIN)
     parser = etree.HTMLParser(target=reader, huge_tree=True)  # type: ignore[call-overload]
-    parser.feed(without_pure_figures("".join(parts)))
+    parser.feed(without_pure_figures(_without_text_tags(text, is_text)))
     parser.close()
     facts = {name: tidy("".join(pieces)) for name, pieces in reader.facts.items()}
     return Page(_unwrapped(reader.blocks), facts)
+
+
+def _is_wrapped_text(html: str) -> bool:
+    """A text filing that was put between tags as it is has blank lines where others have markup."""
+    blank_lines = html.count("\n\n")
+    paragraph_tags = sum(1 for _ in islice(_PARAGRAPH_TAG.finditer(html), blank_lines))
+    return blank_lines > 4 * paragraph_tags + 8
+
+
+def _without_text_tags(html: str, all_preformatted: bool) -> str:
+    """In preformatted text, the text format's <TABLE> would make the parser close the element."""
+    parts = _PRE_TAG.split(html)
+    for at in range(0, len(parts), 2):
+        if all_preformatted or (at and not parts[at - 1].startswith("</")):
+            parts[at] = without_layout_tags(parts[at])
+    return "".join(parts)
 
 
 class _Table(NamedTuple):
@@ -58,11 +70,11 @@ class _Table(NamedTuple):
 class _Reader:
     """The parser's target. Text gathers in lines of runs until a block element ends it."""
 
-    def __init__(self) -> None:
+    def __init__(self, outermost: Look) -> None:
         self.blocks: list[Block] = []
         self.facts: dict[str, list[str]] = {}
         self._into = self.blocks
-        self._looks = [PLAIN]
+        self._looks = [outermost]
         self._tables: list[_Table] = []
         self._open_facts: list[list[str] | None] = []
         self._lines: list[list[_Run]] = []
@@ -142,7 +154,7 @@ class _Reader:
         lines, self._lines = self._lines, []
         for runs in lines if lines[-1] else lines[:-1]:
             raw = "".join([text for text, _ in runs])
-            if _is_fixed_width(raw, runs):
+            if runs and runs[0][1].preformatted:
                 self._into += read_fixed_width(raw)
             elif text := tidy(raw):
                 self._into.append(_block(self._marker, text, runs))
@@ -158,13 +170,6 @@ def _look(outer: Look, tag: str, attributes: Mapping[str, str]) -> Look:
     elif tag == "a" and "#" in attributes.get("href", ""):
         attribute = "#"
     return look_of(outer, tag, attributes.get("style", ""), attribute)
-
-
-def _is_fixed_width(raw: str, runs: list[_Run]) -> bool:
-    """Preformatted text, or a text filing that was put between tags as it is."""
-    if runs and runs[0][1].preformatted:
-        return True
-    return len(raw) > 2000 and len(_BLANK_LINE.findall(raw)) > max(4, len(runs))
 
 
 def _block(marker: str, text: str, runs: list[_Run]) -> Block:

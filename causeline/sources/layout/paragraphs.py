@@ -24,6 +24,7 @@ _BROKEN_WORD = re.compile(r"\w-")
 _SUSPENDED_HYPHEN = re.compile(r"(?:and|or|to) ")
 # How many tables, footnotes or unrecognised headers may stand between a sentence's halves.
 _MAX_INTERRUPTIONS = 4
+_LONG_AGO = -_MAX_INTERRUPTIONS - 1
 
 
 def join_lines(lines: Iterable[str]) -> str:
@@ -37,10 +38,11 @@ def join_lines(lines: Iterable[str]) -> str:
 
 def paragraphs_of(blocks: Iterable[Block]) -> list[Block]:
     paragraphs: list[Block] = []
-    new_page = after_marker = False
+    page_start = _LONG_AGO
+    after_marker = False
     for block in blocks:
         if block.kind is Kind.PAGE_BREAK:
-            new_page = True
+            page_start = len(paragraphs)
             continue
         if block.kind is Kind.TEXT and LONE_MARKER.fullmatch(block.text):
             after_marker = True
@@ -49,14 +51,15 @@ def paragraphs_of(blocks: Iterable[Block]) -> list[Block]:
             block = replace(block, kind=Kind.TABLE)
         elif block.kind is Kind.TEXT:
             block = _as_bullet(block, after_marker or _is_unmarked_bullet(block, paragraphs))
-        if block.kind is Kind.TEXT and (cut := _first_half(block, paragraphs, new_page)):
+        if block.kind is Kind.TEXT and (cut := _first_half(block, paragraphs, page_start)):
             text = join_lines([cut.text, block.text])
             if cut.all_emphasised and block.emphasised:
                 cut.emphasised = len(text) - len(block.text) + block.emphasised
             cut.text = text
+            page_start = _LONG_AGO
         else:
             paragraphs.append(block)
-        new_page = after_marker = False
+        after_marker = False
     return paragraphs
 
 
@@ -84,13 +87,14 @@ def _is_unmarked_bullet(block: Block, paragraphs: list[Block]) -> bool:
     return in_list or (previous.kind is Kind.TEXT and previous.text.endswith(":"))
 
 
-def _first_half(block: Block, paragraphs: list[Block], new_page: bool) -> Block | None:
+def _first_half(block: Block, paragraphs: list[Block], page_start: int) -> Block | None:
     """The earlier paragraph that this block is the rest of, if any."""
     if not paragraphs:
         return None
-    previous = paragraphs[-1]
+    previous, on_page = paragraphs[-1], len(paragraphs) - page_start
+    new_page = on_page == 0
     if starts_in_lower_case(block.text):
-        within_reach = paragraphs[-1 - _MAX_INTERRUPTIONS * new_page :]
+        within_reach = paragraphs[-1 - _MAX_INTERRUPTIONS * (on_page <= _MAX_INTERRUPTIONS) :]
         if cut := next(filter(_is_unfinished, reversed(within_reach)), None):
             return cut
         # A first half may look like a title ("The Company") or a whole sentence ("in the U.S.").
@@ -98,9 +102,11 @@ def _first_half(block: Block, paragraphs: list[Block], new_page: bool) -> Block 
         return previous if is_prose and (new_page or not ends_sentence(previous.text)) else None
     if previous.kind is Kind.TABLE or (looks_like_heading(block) and not ends_sentence(block.text)):
         return None
+    if block.emphasised > previous.emphasised:
+        return None
     if ends_mid_sentence(previous.text):
         return previous if new_page or previous.kind is Kind.TEXT else None
-    if not new_page or block.emphasised > previous.emphasised:
+    if not new_page:
         return None
     if ends_sentence(previous.text):
         stops_at_abbreviation = (
