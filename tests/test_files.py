@@ -91,12 +91,13 @@ def test_a_company_is_its_cik_else_its_normalised_name():
     [
         gzip.compress(CLEAN.encode()),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         f"<!DOCTYPE html>\n<!-- saved from url=(0014)about:internet -->\n{CLEAN}".encode(),
     ],
-    ids=["gzip", "crlf", "bom", "utf-16", "windows-1252", "browser"],
+    ids=["gzip", "crlf", "cr", "bom", "utf-16", "windows-1252", "browser"],
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(read, saved):
     assert read(saved, "Résumé 10-Q.HTM") == read_filing(QUARTERLY)

@@ -45,7 +45,7 @@ def cdnet() -> Recipe:
         name="cdnet",
         corpus="filing-causality",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
-        schedule=Schedule(epochs=14),
+        schedule=Schedule(epochs=12),
         encoder_rate=5e-4,
         layer_decay=0.85,
     )

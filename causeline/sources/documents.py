@@ -34,7 +34,7 @@ class Document(NamedTuple):
 
 def read_text_document(text: str) -> Document:
     # The signature on older submissions escapes each line that starts with a dash.
-    text = text.replace("\r\n", "\n").replace("\n- -", "\n-")
+    text = text.replace("\n- -", "\n-")
     return _document(*read_html(text)) if is_html(text) else _document(read_fixed_width(text), {})
 
 

@@ -82,7 +82,7 @@ def decode(content: bytes) -> str:
         raise InputError("The file is empty. Download or save it again.")
     if "\0" in text:
         raise InputError("It is not HTML, text or PDF. Save it in one of those formats.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -1,6 +1,5 @@
 """JSON Lines files: sentences to read as they are, and labelled corpora."""
 
-import io
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
@@ -106,7 +105,7 @@ def read_labelled(path: Path) -> list[CausalSentence]:
 def _parse(text: str, shape: type[_Line]) -> list[_Line]:
     lines, problems = [], []
     # Not splitlines(), which also cuts at separators that JSON strings may hold.
-    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+    for number, line in enumerate(text.split("\n"), start=1):
         try:
             lines += [shape.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:

@@ -46,9 +46,9 @@ class Run:
 
 
 def prepare(home: Home) -> None:
-    """Do the slow part of a first `start_run` now, while something else is starting."""
-    with _connection(home):
-        pass
+    """Load MLflow and see that it answers, while something else is starting."""
+    with _connection(home) as client:
+        client.search_experiments(max_results=1)
 
 
 def attach(home: Home, run_id: str) -> Run:

@@ -40,7 +40,7 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
         "recipe": asdict(recipe),
         "corpus": corpus.hashes(),
         "training_sentences": len(trainer.examples),
-        "encoder_revision": trainer.encoder_revision,
+        "encoder_sha256": trainer.encoder_hash,
         "device": describe_device(),
     }
     with published(home.model(key)) as draft:

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from causeline.models.cdnet.network import CDNet
 from causeline.models.folder import ModelFolder
+from causeline.models.words import WINDOW_PIECES
 
 
 def export(model: CDNet, tokenizer: Tokenizer, folder: ModelFolder) -> None:
@@ -30,6 +31,9 @@ def export(model: CDNet, tokenizer: Tokenizer, folder: ModelFolder) -> None:
         folder.word_table,
     )
 
+    # No window reaches the later positions, and this table is too sensitive to quantise.
+    positions = model.segmenter.encoder.get_submodule("embeddings.position_embeddings")
+    positions.weight = nn.Parameter(positions.get_parameter("weight")[: WINDOW_PIECES + 2].clone())
     vectors = table[None, :9].clone()
     _export_graph(
         model.segmenter,
@@ -69,7 +73,7 @@ def _export_graph(module: nn.Module, target: Path, **example: Tensor) -> None:
         quantize_dynamic(
             graph,
             target,
-            op_types_to_quantize=["MatMul", "LSTM", "Gather"],
+            op_types_to_quantize=["MatMul", "LSTM"],
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,

@@ -110,7 +110,7 @@ class CDNet(nn.Module):
             self.word_table(batch.pieces), batch.word_starts, batch.piece_mask
         )
         with torch.autocast(words.device.type, enabled=False):
-            loss = self.alpha * _tag_loss(tag_scores.float(), batch.tags)
+            loss = self.alpha * tag_loss(tag_scores.float(), batch.tags)
             if len(batch.causal_rows):
                 classes = self.relations(
                     words[batch.causal_rows].float(), batch.units, batch.pairs, batch.unit_counts
@@ -128,7 +128,7 @@ def _select(rows: Tensor, indices: Tensor) -> Tensor:
     return rows.gather(1, indices.unsqueeze(-1).expand(-1, -1, rows.shape[-1]))
 
 
-def _tag_loss(scores: Tensor, labels: Tensor) -> Tensor:
+def tag_loss(scores: Tensor, labels: Tensor) -> Tensor:
     """Negative log-likelihood of the labelled tags among all well-formed sequences."""
     first, last, transitions = map(scores.new_tensor, (tags.FIRST, tags.LAST, tags.TRANSITIONS))
     is_word = (labels != NO_LABEL).unsqueeze(-1)

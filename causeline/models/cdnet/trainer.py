@@ -1,5 +1,6 @@
 """Training CDNet by a recipe."""
 
+import hashlib
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from safetensors.torch import save
 from transformers import AutoModel, AutoTokenizer, logging
 
 from causeline.errors import InputError, UsageError
@@ -55,6 +57,8 @@ class Trainer:
                 recipe.encoder,
                 add_pooling_layer=False,
                 attn_implementation="eager",  # the fused kernel's backward pass is slow on a CPU
+                # A few channels reach ten times the others, which would take most of int8's range.
+                hidden_act="gelu_10",
                 hidden_dropout_prob=recipe.encoder_dropout,
                 attention_probs_dropout_prob=0.0,
             )
@@ -67,7 +71,7 @@ class Trainer:
         self.extractor = Extractor(
             WordSplitter(tokenizer.backend_tokenizer), TorchBackend(self.model)
         )
-        self.encoder_revision: str | None = encoder.config._commit_hash
+        self.encoder_hash = hashlib.sha256(save(encoder.state_dict())).hexdigest()
         self._mask_piece: int = tokenizer.mask_token_id
         self._layer_count: int = encoder.config.num_hidden_layers
         examples = (

@@ -1,6 +1,7 @@
 """What a piece of text shows about its role: bullet, figure, title, finished sentence."""
 
 import re
+import unicodedata
 
 # Symbol fonts draw bullets with private-use code points and stray Latin-1 letters.
 _GLYPH = r"[•●○◦▪■□▫·∙‣⁃◆◊♦❖►▶➢➤✓✔Ÿ\ue000-\uf8ff]"
@@ -40,7 +41,8 @@ _MOVEMENT = re.compile(r"\b(?:up|down) \$?\d|\b(?:due to|driven by)\s", re.I)
 
 
 def tidy(text: str) -> str:
-    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
+    visible = text if text.isprintable() else _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def word_count(text: str) -> int:

@@ -1,0 +1,146 @@
+import csv
+import io
+import itertools
+import json
+
+import openpyxl
+import pandas
+import pytest
+
+from causeline.errors import UsageError
+from causeline.publish import published
+from causeline.records import CausalSentence, Edge, Span, Structure
+from causeline.sources.files import hash_file
+from causeline.sources.filing import read_filing
+from causeline.storage.ledger import Ledger
+from causeline.storage.rows import FilingRow
+from causeline.storage.store import Store
+from tests.builders import SALES, annual_report, submission
+
+STRUCTURE = Structure((Span(0, 3), Span(4, 9)), (), (Edge(1, 0, "cause", 0.5),))
+
+
+@pytest.fixture
+def store(causeline):
+    causeline.home.mkdir()
+    return Store(causeline.home)
+
+
+def add(store, path, content, model="first"):
+    path.write_text(content, encoding="utf-8")
+    filing = read_filing(path)
+    store.use_model(model)
+    store.write_sentences(filing)
+    store.write_structures(
+        filing.text_hash, model, [CausalSentence(each, STRUCTURE) for each in filing.sentences]
+    )
+    with Ledger.open(store) as ledger:
+        ledger.record(FilingRow.of(filing, path, hash_file(path)), path)
+    return filing
+
+
+def filing_ids(store):
+    """As a reader without our code finds them."""
+    return sorted(pandas.read_parquet(store.filings.folder / store.filings.current)["filing_id"])
+
+
+REPORT = annual_report(SALES)
+VERSIONS = [
+    REPORT,
+    REPORT.replace("\n", "\r\n"),
+    submission(("10-K", REPORT), accession="9999999902-25-000001"),
+    submission(("10-K/A", REPORT), accession="9999999902-25-000002"),
+]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4)))[::3], ids=str)
+def test_one_row_for_each_accession_in_any_order_of_arrival(store, tmp_path, order):
+    for number in order:
+        add(store, tmp_path / f"{number}.txt", VERSIONS[number])
+    assert filing_ids(store) == ["9999999902-25-000001", "9999999902-25-000002"]
+    assert list(store.table("sentences").groupby("form").size()) == [2, 2]
+    with Ledger.open(store) as ledger:
+        assert ledger.filing_of(hash_file(tmp_path / "0.txt")).accession
+
+
+def test_a_mended_file_replaces_its_failure(store, tmp_path):
+    path = tmp_path / "a.htm"
+    for reason in ("empty", "cut short"):
+        with Ledger.open(store) as ledger:
+            ledger.record(FilingRow.failure(reason, path, None), path)
+    assert list(store.table("filings")["reason"]) == ["cut short"]
+    filing = add(store, path, REPORT)
+    assert filing_ids(store) == [filing.id]
+
+
+@pytest.mark.parametrize("damage", [b"", b"not a database" * 99])
+def test_the_ledger_is_rebuilt_from_the_tables(store, tmp_path, damage):
+    filing = add(store, tmp_path / "a.htm", REPORT)
+    store.home.ledger.write_bytes(damage)
+    with Ledger.open(store) as ledger:
+        assert ledger.filing_of(hash_file(tmp_path / "a.htm")).filing_id == filing.id
+
+
+def test_a_run_stopped_between_two_writes_is_finished_by_the_next(store, tmp_path):
+    add(store, tmp_path / "a.htm", REPORT)
+    row = vars(store.filing_rows()[0]) | {"filing_id": "9-25-1", "accession": "9-25-1"}
+    with pytest.raises(KeyboardInterrupt), Ledger.open(store):
+        store.filings.write(store.filings.current, "9-25-1", [row])
+        raise KeyboardInterrupt
+    with Ledger.open(store):
+        assert filing_ids(store) == ["9-25-1"]
+
+
+def test_a_file_appears_whole_or_not_at_all(tmp_path):
+    with pytest.raises(OSError, match="full"), published(tmp_path / "a.parquet") as draft:
+        draft.write_text("half")
+        assert not list(tmp_path.rglob("*.parquet"))
+        raise OSError("full")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_new_model_neither_loses_nor_doubles_a_filing(store, tmp_path, causeline):
+    add(store, tmp_path / "a.htm", REPORT)
+    add(store, tmp_path / "b.htm", annual_report("Costs fell a little."))
+    add(store, tmp_path / "a.htm", REPORT, model="another")
+    assert sorted(store.table("structures")["model"]) == ["another"] * 2 + ["first"] * 2
+    assert causeline("status").stdout.count("owed: ") == 2  # neither is the shipped model
+
+
+def test_a_store_of_a_newer_format_is_refused(store, causeline):
+    (causeline.home / "format.json").write_text('{"version": 99}')
+    with pytest.raises(UsageError, match="Upgrade causeline"):
+        Store(causeline.home)
+
+
+def test_an_empty_store_has_empty_tables(store, causeline):
+    assert {"filing_id", "text", "edges"} <= set(store.table("structures"))
+    assert causeline("export", "filings", "--format", "csv").stdout.startswith(
+        "filing_id,accession"
+    )
+    assert "Nothing is stored" in causeline("status").stdout
+
+
+def test_every_export_format_holds_the_same_text_and_none_runs_it(store, tmp_path, causeline):
+    texts = ["=1+1", "{=SUM(A1)}", 'Café sales "rose",\nthen fell.', "https://example.com"]
+    add(
+        store,
+        tmp_path / "a.jsonl",
+        "\n".join(json.dumps({"id": 1, "text": text}) for text in texts),
+    )
+
+    def export(file_format):
+        return causeline("export", "structures", "--format", file_format).stdout
+
+    rows = [json.loads(line) for line in export("jsonl").splitlines()]
+    assert [row["text"] for row in rows] == texts
+    assert Structure.from_dict(rows[0]) == STRUCTURE
+    assert [row["text"] for row in csv.DictReader(io.StringIO(export("csv")))] == [
+        "'=1+1",
+        *texts[1:],
+    ]
+    assert list(pandas.read_parquet(tmp_path / export("parquet").strip())["text"]) == texts
+    sheet = openpyxl.load_workbook(tmp_path / export("xlsx").strip()).active
+    cells = next(column for column in sheet.columns if column[0].value == "text")[1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in texts]
+    assert export("xlsx").strip() == "structures-2.xlsx"
