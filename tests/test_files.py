@@ -16,6 +16,7 @@ from causeline.sources.files import find_inputs
 from causeline.sources.filing import read_filing
 from tests.builders import MDNA, QUARTERLY, RELEASE, SALES, annual_report, page, submission
 
+CAPTION = "(Exact name of registrant as specified in its charter)"
 CLEAN = QUARTERLY.read_text(encoding="utf-8")
 
 
@@ -58,6 +59,19 @@ def test_cover_from_its_words():
     assert read_filing(QUARTERLY).cover == Cover(
         "Harrowmere Outdoor, Inc.", form="10-Q", period=date(2025, 6, 30)
     )
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ["Vellacourt Co.", "Delaware", CAPTION, "(State of incorporation)"],
+        ["Commission file number 1-123", "Vellacourt", "Co.", CAPTION],
+        ["File Number", CAPTION, "IRS No.", "1-123", "Vellacourt Co."],
+        [f"Commission File No. 1-123 Vellacourt Co. {CAPTION}"],
+    ],
+)
+def test_company_name_in_any_cover_layout(read, layout):
+    assert read(page("FORM 10-K", *layout)).cover.company == "Vellacourt Co."
 
 
 def test_a_linked_accession_is_not_the_filing_s_own(read):

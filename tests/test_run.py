@@ -65,7 +65,8 @@ def test_duckdb_reads_the_tables_without_our_code(ran):
         return f"'{folder}/{(folder / '_current').read_text().strip()}/*/*.parquet'"
 
     (edges,) = duckdb.sql(
-        f"SELECT sum(len(edges)) FROM {table('filings')} JOIN {table('sentences')} USING (text_hash)"
+        f"SELECT sum(len(edges)) FROM {table('filings')}"
+        f" JOIN {table('sentences')} USING (text_hash)"
         f" JOIN {table('structures')} USING (text_hash, position)"
     ).fetchone()
     assert edges == open_store(ran.home).table("structures")["edges"].map(len).sum() > 20

@@ -43,6 +43,9 @@ def test_finds_both_sections_and_nothing_around_them(read):
         bold("Item 7. Managements Discussion &amp; Analysis"),
         bold("Item 7. Trustee's Discussion and Analysis"),
         bold(f"7. {MDNA}"),
+        bold("IT EM 7 • M ANAGEMENT ’ S DISCUSSION AND ANALYSIS (all amounts are in thousands)"),
+        bold(f"Items 7., 7A. Vellacourt Tools “{MDNA}”"),
+        bold(f"Vellacourt Tools Inc. {MDNA} for the Year Ended June 30, 2024"),
     ],
 )
 def test_mdna_heading_in_any_wording_and_layout(read, heading):
@@ -80,6 +83,10 @@ def test_contents_are_no_headings(read, contents):
         "Item 8 of this report holds the statements.",
         "Item 1A, “Risk Factors,” lists other hazards.",
         "Item 2. Properties",
+        "Item 3. Legal Proceedings",
+        '<p><a href="#9">Item 9. Changes in Accountants</a></p>',
+        bold("Signature"),
+        bold("Report of Independent Reserve Engineers"),
         "<p><b>Item 1A. Risk Factors</b> lists other hazards.</p>",
     ],
 )
@@ -96,9 +103,41 @@ def test_quarterly_report_has_two_item_twos(read):
     assert texts(filing) == [SALES]
 
 
-def test_item_heading_repeated_on_each_page(read):
-    filing = read(annual_report(SALES, "<hr>", bold(f"Item 7. {MDNA} (continued)"), MORE))
-    assert texts(filing) == [SALES, MORE]
+@pytest.mark.parametrize(
+    "header",
+    [
+        bold(f"Item 7. {MDNA} (continued)"),
+        bold("ITEM 7 | Liquidity"),
+        "<p>PART II</p><p>Item 7, 7A</p>",
+    ],
+)
+def test_item_heading_repeated_on_a_new_page(read, header):
+    assert texts(read(annual_report(SALES, "<hr>", header, MORE))) == [SALES, MORE]
+
+
+def test_contents_in_bold_do_not_outrank_plain_headings(read):
+    contents = bold(f"Item 7. {MDNA}") + bold("Item 8. Financial Statements")
+    filing = read(
+        page(contents, f"Item 7. {MDNA}", SALES, "Item 8. Financial Statements", ELSEWHERE)
+    )
+    assert texts(filing) == [SALES]
+
+
+def test_combined_report_gives_every_registrant_s_mdna(read):
+    statements = bold("Consolidated Balance Sheets") + f"<p>{ELSEWHERE}</p>"
+    filing = read(page(bold(MDNA), *[SALES] * 50, statements, bold(MDNA), *[MORE] * 60, statements))
+    assert texts(filing) == [SALES] * 50 + [MORE] * 60
+
+
+def test_officers_are_no_risk_factors(read):
+    risks = RISK, bold("Information about our Executive Officers"), ELSEWHERE
+    assert texts(read(annual_report(SALES, risks=risks)), "risk_factors") == [RISK]
+
+
+def test_pointer_in_unknown_words_is_still_followed(read):
+    exhibit = page(bold(MDNA), *[SALES] * 9)
+    report = annual_report("Our shareholders got this by mail.")
+    assert texts(read(submission(("10-K", report), ("EX-13", exhibit)))) == [SALES] * 9
 
 
 def test_report_without_items_and_with_an_index_at_the_end(read):
@@ -157,6 +196,8 @@ def test_foreign_annual_report(read):
             "Those are not the only risks that we face.",
             "pointer",
         ),
+        ("The response to this item is submitted in a separate section.", "pointer"),
+        (f"We see no material changes to our risks, except for this one. {RISK} {RISK}", "found"),
         ("Not applicable.", "absent"),
         ("As a smaller reporting company, we are not required to provide this.", "absent"),
         (f"Except as set forth below, there are no material changes to our risks. {RISK}", "found"),

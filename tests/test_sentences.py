@@ -18,6 +18,7 @@ LONG = "Gross margin for the quarter fell by two points mainly due to"
         ["See Part II, Item 7. Management’s Discussion for more.", "iPhone sales rose."],
         ["He called it “a record.”", "(It was not.)", "Why?"],
         ["We bought Acme Corp.", "The price was fair."],
+        ["We sold our stake in Zap! Japan.", "It was small."],
         ["Its rating is B.", "This may change."],
     ],
 )
@@ -35,7 +36,7 @@ def test_splitting_loses_nothing(words):
     [
         "<p>23</p><hr>",
         "<p>- 23 -</p>",
-        '<p>Page 2 of 9</p><p style="page-break-before:always"><a href="#t">Table of Contents</a></p>',
+        '<p>Page 2 of 9</p><p style="break-before:page"><a href="#t">Table of Contents</a></p>',
         "<p>Vellacourt Tools Inc. | 2024 Form 10-K | 23</p>",
         table(["23", "Vellacourt 2024 Annual Report"]),
         "<p>23</p><hr><p><b>Vellacourt Tools Inc.</b></p><p><b>Results (continued)</b></p>",
@@ -104,6 +105,58 @@ def test_bullets_get_their_lead_in(read, bullets):
     ]
 
 
+@pytest.mark.parametrize(
+    "bullets",
+    [
+        table(
+            ["<img src=dot.gif>", "Higher rates in winter"], ["<img src=dot.gif>", "Fewer storms"]
+        ),
+        table(["•", "Higher rates in winter", "$", "25"], ["•", "Fewer storms", "", "10"]),
+        "<p>+ Higher rates in winter</p><p>(1) Before tax.</p><p>+ Fewer storms</p>",
+    ],
+)
+def test_capitalised_bullets_get_their_lead_in(read, bullets):
+    found = texts(read(annual_report("Profit rose due to:", bullets)))
+    assert [text for text in found if text != "Before tax."] == [
+        "Profit rose due to: Higher rates in winter",
+        "Profit rose due to: Fewer storms",
+    ]
+
+
+def test_explanation_beside_a_figure_stays(read):
+    reason = "Higher expenses driven by more spending on new products"
+    assert texts(read(annual_report(table(*[["(120)", reason, "4"]] * 9)))) == [reason] * 9
+
+
+def test_wrapped_prose_that_ends_in_figures_or_a_hyphen(read):
+    lines = [
+        "The company repaid some of its debt in the year, and at the end of 1996 $5",
+        "million of the notes were left. That lowered the interest that the com-",
+        "pany paid to its banks.",
+    ]
+    assert texts(read("\n".join(lines), "note.txt"), "other") == [
+        f"{lines[0]} million of the notes were left.",
+        "That lowered the interest that the company paid to its banks.",
+    ]
+
+
+def test_header_and_footer_of_a_page_printed_from_a_browser_go(read):
+    pages = (
+        f"1/4/24, 10:15 AM report\n{cause}.\n"
+        f"Sales in {place} fell because of\nhttps://example.com/a.htm {number}/3\n"
+        for number, cause, place in [
+            (1, "It was a hard year", "Ohio"),
+            (2, "rain", "Iowa"),
+            (3, "snow", "Utah"),
+        ]
+    )
+    assert texts(read("\f".join(pages), "print.txt"), "other")[:3] == [
+        "It was a hard year.",
+        "Sales in Ohio fell because of rain.",
+        "Sales in Iowa fell because of snow.",
+    ]
+
+
 def test_bullets_that_are_sentences_stand_alone(read):
     filing = read(annual_report("The year had these highlights:", f"<ul><li>{SALES}</li></ul>"))
     assert texts(filing) == ["The year had these highlights:", SALES]
@@ -134,7 +187,7 @@ def test_number_tables_go_and_prose_in_tables_stays(read):
 
 
 def test_hidden_text_and_footnote_marks_go(read):
-    hidden = '<div style="display: none">Nobody sees this text.</div><script>var a = "B c d e.";</script>'
+    hidden = '<div style="display: none">Nobody sees this.</div><script>a = "B c d.";</script>'
     filing = read(annual_report(hidden, "Sales<sup>(1)</sup> rose in the 53<sup>rd</sup> week."))
     assert texts(filing) == ["Sales rose in the 53rd week."]
 
@@ -201,7 +254,7 @@ ITEM 8.  FINANCIAL STATEMENTS
         WRAPPED,
         WRAPPED.replace("\n", "\r\n"),
         f"<html><body><pre>{WRAPPED}</pre></body></html>",
-        f"<html><body><div>{WRAPPED.replace('ITEM 8', chr(10) * 20 + 'ITEM 8')}</div></body></html>",
+        f"<html><body><div>{WRAPPED}{chr(10) * 20}</div></body></html>",
         page(
             *(
                 f"<p>{line.replace(' ', '&nbsp;') or '<br>'}</p>"

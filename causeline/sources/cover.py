@@ -20,12 +20,13 @@ _FORM = re.compile(
 _NAME_CAPTION = re.compile(
     r"\(?(?:Exact )?name of (?:the )?(?:registrant|small business issuer|issuer|company)", re.I
 )
+_FILE_NUMBER = re.compile(r".*file (?:number|no\.?)[\s:\d-]*", re.I)
 _DATE = (
     r"[A-Z][a-z]{2,8}\.? ?\d{1,2} ?,? ?\d{4}|\d{1,2} [A-Z][a-z]{2,8},? \d{4}"
     r"|\d{4}-?\d\d-?\d\d|\d\d?/\d\d?/\d{4}"
 )
 _PERIOD = re.compile(
-    rf"(?:(?:year|period|quarter) ended?|earliest event reported\)?)\W{{0,3}}({_DATE})", re.I
+    rf"(?:(?:year|period|quarter|weeks) ended?|earliest event reported\)?)\W{{0,3}}({_DATE})", re.I
 )
 _LEGAL_SUFFIX = re.compile(
     r"(?: (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|llc|lp|nv|sa|ag|and))+$"
@@ -62,10 +63,7 @@ def company_key(cover: Cover) -> str | None:
     """A company is its CIK, else its name without case, punctuation or legal form."""
     if cover.cik:
         return f"{cover.cik:010d}"
-    if not cover.company:
-        return None
-    name = re.sub(r"/\w{2,3}/?$|^the |[.’']", "", cover.company.casefold()).replace("&", " and ")
-    return _LEGAL_SUFFIX.sub("", " ".join(re.findall(r"\w+", name)))
+    return _LEGAL_SUFFIX.sub("", _words(cover.company)) if cover.company else None
 
 
 def _from_words(lines: list[str]) -> Cover:
@@ -82,11 +80,20 @@ def _from_words(lines: list[str]) -> Cover:
 
 
 def _company(lines: list[str]) -> str | None:
-    """The name stands just above its caption."""
-    for position, line in enumerate(lines):
-        if caption := _NAME_CAPTION.search(line):
-            above = [*lines[:position], line[: caption.start()]]
-            names = [name.strip(" _-") for name in above if re.search(r"[^\W\d_]", name)]
-            name = re.sub(r"(?i).*file (?:number|no\.?)[\s:\d-]*", "", names[-1]) if names else ""
-            return name if 0 < len(name) < 100 else None
-    return None
+    """The name stands above its caption, or below it where a table lists several registrants."""
+    position = next((at for at, line in enumerate(lines) if _NAME_CAPTION.search(line)), None)
+    if position is None:
+        return None
+    above = [*lines[:position], _NAME_CAPTION.split(lines[position])[0]]
+    above = [_FILE_NUMBER.sub("", line).strip(" _-") for line in above]
+    above = [line for line in above if re.search(r"[^\W\d_]", line)][::-1]
+    if len(above) > 1 and _LEGAL_SUFFIX.fullmatch(f" {_words(above[0])}"):
+        return f"{above[1]} {above[0]}"
+    nearby = [*above[:2], *lines[position + 1 : position + 7]]
+    named = (line for line in nearby if len(line) < 100 and _LEGAL_SUFFIX.search(_words(line)))
+    return next(named, above[0] if above and len(above[0]) < 100 else None)
+
+
+def _words(name: str) -> str:
+    bare = re.sub(r"/\w{2,3}/?$|^the |[.’']", "", name.casefold()).replace("&", " and ")
+    return " ".join(re.findall(r"\w+", bare))

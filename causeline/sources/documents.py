@@ -58,5 +58,6 @@ def check_download(text: str) -> None:
 
 
 def _document(layout: list[Block], facts: dict[str, str]) -> Document:
-    blocks = with_headings(paragraphs_of(without_running_lines(without_page_marks(layout))))
-    return Document(blocks, read_cover(layout, facts))
+    cover = read_cover(layout, facts)  # first, since paragraphs are joined in place
+    paragraphs = paragraphs_of(without_running_lines(without_page_marks(layout)))
+    return Document(with_headings(paragraphs), cover)

@@ -30,7 +30,9 @@ _HEADLINE = re.compile(
     re.I,
 )
 _RELEASE_MARK = re.compile(
-    r"exhibit 99|(?:press|news|immediate|earnings) release|today (?:announced|reported)", re.I
+    r"exhibit 99|(?:press|news|immediate|earnings) release|today (?:announced|reported)"
+    r"|business wire|newswire",
+    re.I,
 )
 _HEADLINE_BLOCKS = 30
 

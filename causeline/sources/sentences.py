@@ -10,10 +10,11 @@ from causeline.sources.layout.cues import (
     ends_sentence,
     has_verb,
     is_figure,
+    needs_bullets,
     states_something,
     word_count,
 )
-from causeline.sources.lists import OpenLists, needs_bullets
+from causeline.sources.lists import OpenLists
 from causeline.sources.splitter import split_sentences
 
 _CLOSING_MARKS = " .:–—-"

@@ -14,7 +14,8 @@ _BEFORE_NUMBER = re.compile(
 # These end a sentence as often as not, so the next word decides.
 _SOMETIMES_LAST = re.compile(
     r"(?:\b(?:inc|corp|co|cos|ltd|llc|plc|bros|jr|sr|esq|etc|al|pty|pte|mfg|dept|ph\.d)"
-    r"|(?<![\w$&/-])(?:[a-z]\.)*[a-z]|\b(?:items?|notes?|part) (?:\d{1,2}\.?[a-d]?|[iv]{1,3}))\.$",
+    r"|(?<![\w$&/-])(?:[a-z]\.)*[a-z]|\b(?:items?|notes?|part) (?:\d{1,2}\.?[a-d]?|[iv]{1,3}))\.$"
+    r"|(?-i:[A-Z]\w+!)$",
     re.I,
 )
 _OPENER = re.compile(

@@ -7,20 +7,23 @@ import unicodedata
 _GLYPH = r"[•●○◦▪■□▫·∙‣⁃◆◊♦❖►▶➢➤✓✔Ÿ\ue000-\uf8ff]"
 _COUNTER = r"\((?:\d{1,2}|[a-z]|[ivx]{1,4}|\*+)\)|(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]"
 BULLET = re.compile(
-    rf"(?:{_GLYPH}+\s*|(?:[-–—*oØü]|--|§(?!\s\d)|{_COUNTER})\s+|[–—](?=[^\W\d]))(?=\S)"
+    rf"(?:{_GLYPH}+\s*|(?:[-–—*+oØü¾Þ]|--|§(?!\s\d)|{_COUNTER})\s+|[–—-](?=[^\W\d]{{2}}))(?=\S)"
     r"|\([a-z\d]\)(?=[A-Z][a-z]*\s)"
 )
-LONE_MARKER = re.compile(rf"{_GLYPH}|[-–—*o§Øüln¨]|--|{_COUNTER}")
+LONE_MARKER = re.compile(rf"{_GLYPH}|[-–—*+>o§Øü¾Þln¨]|--|{_COUNTER}")
 ITEM = re.compile(
     r"(?:PART\s+[IV1]+\W{0,4}(?:(?:FINANCIAL|OTHER) INFORMATION\W{0,4})?)?"
-    r"ITEMS?[\s.]*(?:NO\.\s*)?(?P<number>\d{1,2}(?:\.\d\d)?(?!\d)|[IVX]{1,4}\b)"
+    r"I ?T ?EMS?[\s.]*(?:NO\.\s*)?(?P<number>\d{1,2}(?:\.\d\d)?(?!\d)|[IVX]{1,4}\b)"
     r"(?:\.?\s?\(?(?P<letter>[A-H])\)?(?![^\W\d_]|&))?"
-    r"(?:\W{0,3}(?:and|&)\s+(?:ITEM\s+)?\d{1,2}[A-C]?\b)?[\s.:|–—-]*",
+    r"(?:\W{0,3}(?:and|&|,)\s+(?:ITEM\s+)?\d{1,2}[A-C]?\b)*[\s.:|)/•−―–—-]*",
     re.I,
 )
 
 _SENTENCE_END = re.compile(r"[.?!][\"'”’)\]*]*$")
 _MID_SENTENCE = re.compile(r"(?:,|\b(?:an?|and|as|at|by|for|from|in|of|on|or|our|the|to|with))$")
+_OPEN_ENDED = re.compile(
+    r"\b(?:to|by|of|from|for|in|on|with|as|including|reflect(?:s|ed|ing)?|because|that)\s?[:—–-]?$"
+)
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u2060\ufeff]")
 _MINOR_WORD = re.compile(
     r"an?|and|as|at|by|compared|continued|ended|etc|for|from|in|of|on|or|our|per|the|to|versus|vs|with"
@@ -37,6 +40,7 @@ _VERB = re.compile(
 _ASIDE = re.compile(
     r"\([^()]*[^().]\)\W?|\(.{0,30}(?:thousands|millions|billions).{0,80}\)\W?", re.I
 )
+_BRACKETS = re.compile(r" ?\([^()]*\)")
 _MOVEMENT = re.compile(r"\b(?:up|down) \$?\d|\b(?:due to|driven by)\s", re.I)
 
 
@@ -60,6 +64,11 @@ def ends_mid_sentence(text: str) -> bool:
 
 def ends_list_part(text: str) -> bool:
     return text.endswith((":", ";", "; and", "; or"))
+
+
+def needs_bullets(text: str) -> bool:
+    """True of "Sales rose due to:", which says nothing without them."""
+    return _OPEN_ENDED.search(text[-16:]) is not None
 
 
 def starts_in_lower_case(text: str) -> bool:
@@ -90,4 +99,5 @@ def has_verb(text: str) -> bool:
 
 def states_something(heading: str) -> bool:
     """True of a risk factor's caption or a release's headline, and not of a label."""
-    return word_count(heading) >= 6 and (has_verb(heading) or bool(_MOVEMENT.search(heading)))
+    bare = _BRACKETS.sub("", heading) if "(" in heading else heading
+    return word_count(bare) >= 6 and (has_verb(bare) or bool(_MOVEMENT.search(bare)))

@@ -24,6 +24,8 @@ _PAGE_MARK = re.compile(r"<PAGE>[ \t\d]*|\f", re.I)
 _LAYOUT_TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|R|FN|F\d+)>", re.I)
 _RULE = re.compile(r"[\s=_*+|–—-]*")
 _COLUMN_GAP = re.compile(r"\s{2,}|(?:\. ?){3,}")
+_WORD = re.compile(r"[a-z]+")
+_HYPHENATED = re.compile(r"\b([A-Za-z]{2,20})-(\n *)([a-z]+)(\S*) *(?:\n *(?=\S))?")
 _WIDEST_LINE = 100
 _NEIGHBOURS = 4
 
@@ -41,11 +43,21 @@ def without_layout_tags(text: str) -> str:
 
 def read_fixed_width(text: str) -> list[Block]:
     lines = []
-    for page in _PAGE_MARK.split(without_layout_tags(text)):
+    for page in _PAGE_MARK.split(_unhyphenated(without_layout_tags(text))):
         raw_lines = pairwise(["", *page.expandtabs().splitlines()])
         lines += _single_spaced([_line(raw, above) for above, raw in raw_lines])
         lines.append(page_break())
     return list(_blocks(without_running_lines(lines)[:-1]))
+
+
+def _unhyphenated(text: str) -> str:
+    """A hyphen at a line's end goes if the text elsewhere has the word without one."""
+    words = set(_WORD.findall(text.lower())) if "-\n" in text else set()
+
+    def mend(cut: re.Match[str]) -> str:
+        return f"{cut[1]}{cut[3]}{cut[4]}{cut[2]}" if (cut[1] + cut[3]).lower() in words else cut[0]
+
+    return _HYPHENATED.sub(mend, text) if words else text
 
 
 def _line(raw: str, above: str) -> Block:
@@ -62,11 +74,12 @@ def _is_row(raw: str, text: str) -> bool:
     *rest, last = text.rsplit(" ", 2)
     if not rest or not is_figure(last.lstrip(".")) or last.endswith((",", ".")):
         return "....." in text
-    # Two figures in a row are all that a PDF's text shows of a table.
-    if is_figure(rest[-1]) and not rest[-1].endswith((",", ".")):
-        return True
-    gaps = _COLUMN_GAP.findall(raw[-len(last) - 6 :])
-    return any(len(gap) >= 4 for gap in gaps)
+    widest_gap = max(map(len, _COLUMN_GAP.findall(raw)), default=0)
+    if not is_figure(rest[-1]) or rest[-1].endswith((",", ".")):
+        return any(len(gap) >= 4 for gap in _COLUMN_GAP.findall(raw[-len(last) - 6 :]))
+    # A PDF's text has no gaps, so there it takes a large share of figures.
+    words = text.split()
+    return widest_gap >= 4 or sum(map(is_figure, words)) >= len(words) / 3
 
 
 def _single_spaced(lines: list[Block]) -> list[Block]:

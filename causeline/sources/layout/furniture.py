@@ -18,8 +18,12 @@ _NAVIGATION = re.compile(
     r"(?: to financial statements)?\W{0,2}|\W{0,3}(?:more|continued)\W{0,3}",
     re.I,
 )
+_PART = re.compile(r"PART [IV]+(?:, [IV]+)*")
+_ITEMS_ON_PAGE = re.compile(r"Item \d{1,2}[A-C]?(?:, \d{1,2}[A-C]?)*")
 _REPORT_NAME = re.compile(r"Form (?:10-[KQ]|20-F)|(?:Annual|Quarterly) Report|\|", re.I)
-_NUMBER_AT_EDGE = re.compile(r"^\d{1,3}(?:\s\W*|$)|(?:Page)?[\s|–—-]+\d{1,3}(?: of \d{1,3})?$")
+_NUMBER_AT_EDGE = re.compile(
+    r"^\d{1,3}(?:\s\W*|$)|(?:Page)?[\s|–—-]+\d{1,3}(?:(?: of |/)\d{1,3})?$"
+)
 _CONTINUED = re.compile(r"[\s(–—-]*\b(?:continued|cont[’']d)\b[.)]*", re.I)
 _SECTION_TITLE = re.compile(r"^item \d.*[a-z]{4}|discussion|risk factors|financial review|notes to")
 
@@ -34,7 +38,15 @@ def is_page_number(text: str) -> bool:
 
 def without_page_marks(blocks: list[Block]) -> list[Block]:
     """What is removed leaves a page break, so that a sentence cut there can be rejoined."""
-    return [page_break() if _marks_page(block.text) else block for block in blocks]
+    marks = {at for at, block in enumerate(blocks) if _marks_page(block.text)}
+    for at, (part, items) in enumerate(pairwise(blocks)):
+        if (
+            not items.emphasised
+            and _PART.fullmatch(part.text)
+            and _ITEMS_ON_PAGE.fullmatch(items.text)
+        ):
+            marks |= {at, at + 1}
+    return [page_break() if at in marks else block for at, block in enumerate(blocks)]
 
 
 def without_running_lines(blocks: list[Block]) -> list[Block]:

@@ -101,6 +101,8 @@ class _Reader:
         look = self._looks.pop()
         if tag == "ix:nonnumeric":
             self._open_facts.pop()
+        elif look.padded:
+            self.data(" ")
         if (
             (tag not in _BLOCK_TAGS and not look.page_break)
             or look.hidden

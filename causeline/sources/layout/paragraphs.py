@@ -13,6 +13,7 @@ from causeline.sources.layout.cues import (
     ends_sentence,
     is_aside,
     is_title_case,
+    needs_bullets,
     starts_in_lower_case,
     word_count,
 )
@@ -80,11 +81,23 @@ def _as_bullet(block: Block, is_bullet: bool) -> Block:
 
 def _is_unmarked_bullet(block: Block, paragraphs: list[Block]) -> bool:
     """Bullets that were pictures leave only the list's punctuation."""
-    if not paragraphs or not starts_in_lower_case(block.text):
+    if not paragraphs:
         return False
     previous = paragraphs[-1]
-    in_list = previous.kind is Kind.BULLET and ends_list_part(previous.text)
-    return in_list or (previous.kind is Kind.TEXT and previous.text.endswith(":"))
+    after_lead_in = previous.kind is Kind.TEXT and previous.text.endswith(":")
+    if starts_in_lower_case(block.text):
+        return after_lead_in or (previous.kind is Kind.BULLET and ends_list_part(previous.text))
+    if block.emphasised or is_title_case(block.text):
+        return False
+    if after_lead_in:
+        return needs_bullets(previous.text)
+    in_list = (
+        previous.kind is Kind.BULLET and not previous.marker and not ends_sentence(previous.text)
+    )
+    return in_list and (
+        ends_list_part(previous.text)
+        or not (ends_sentence(block.text) or ends_list_part(block.text))
+    )
 
 
 def _first_half(block: Block, paragraphs: list[Block], page_start: int) -> Block | None:

@@ -21,4 +21,4 @@ def read_pdf(content: bytes) -> list[Block]:
     if not any(page.strip() for page in pages):
         raise InputError("The PDF has no text, so it is probably a scan. Run OCR on it first.")
     # PDFium joins a word that is hyphenated across lines, and marks the place.
-    return read_fixed_width("\f".join(pages).replace("\ufffe", "-"))
+    return read_fixed_width("\f".join(pages).replace("\ufffe", "-\n"))

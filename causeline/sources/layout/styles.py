@@ -15,6 +15,7 @@ _POINTS = {"pt": 1.0, "px": 0.75, "in": 72.0, "em": 10.0, "%": 6.0}
 _EMPHASIS = re.compile(r"font(?:-weight|-style)?:[^;]*?(?:bold|italic|\b[6-9]00\b)|underline")
 _SIZE = re.compile(r"font(?:-size)?:[a-z ]*(\d{1,3}(?:\.\d+)?)(pt|px)")
 _INDENT = re.compile(r"(?:margin|padding)-left:\s*(\d{1,4}(?:\.\d+)?|\.\d+)(pt|px|in|em|%)")
+_GAP = re.compile(r"(?:padding-right|margin-right|(?<!-)width):\s*(\d{1,4}(?:\.\d+)?)(pt|px|in|em)")
 _HIDDEN = re.compile(r"display:\s*none")
 _PAGE_BREAK = re.compile(r"break-(before|after):\s*(?:always|page)")
 _RAISED = re.compile(r"vertical-align:\s*super|position:\s*relative;\s*top:\s*-")
@@ -29,6 +30,7 @@ class Look:
     symbol_font: bool = False
     is_link: bool = False
     preformatted: bool = False
+    padded: bool = False  # an inline element that leaves a gap after it
     size: float = 0.0
     indent: float = 0.0
     page_break: str | None = None  # "before" or "after" this element
@@ -52,6 +54,8 @@ def look_of(outer: Look, tag: str, css: str = "", attribute: str = "") -> Look:
         raised=outer.raised or tag == "sup" or bool(_RAISED.search(css)),
         symbol_font="wingdings" in css + face or "webdings" in css + face,
         is_link=outer.is_link or (tag == "a" and "#" in attribute),
+        padded=tag in _INLINE_TAGS
+        and any(float(gap) * _POINTS[unit] >= 3 for gap, unit in _GAP.findall(css)),
         preformatted=outer.preformatted or tag == "pre",
         size=float(size[1]) * _POINTS[size[2]] if size else size_by_tag or outer.size,
         indent=outer.indent

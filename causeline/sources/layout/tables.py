@@ -12,6 +12,7 @@ from causeline.sources.layout.cues import (
     LONE_MARKER,
     ends_sentence,
     is_figure,
+    states_something,
     word_count,
 )
 
@@ -21,7 +22,9 @@ Row = list[Cell]
 _TABLE_TAG = re.compile(r"<(/?)(?:table|TABLE)\b")
 _TAG = re.compile(r"<[^<>]*>")
 _FIGURE_CELL = re.compile(r">[\s($]*\d[\d,.]*[\s)%]*(?:&\w+;|&#\d+;)?<")
-_MAY_BE_PROSE = re.compile(r"\.(?!\d|\.)(?<![A-Z.]\.)|Item|ITEM|&#8226;|&#x2022;|&bull;|&#149;|•")
+_MAY_BE_PROSE = re.compile(
+    r"\.(?!\d|\.)(?<![A-Z.]\.)|Item|ITEM|&#8226;|&#x2022;|&bull;|&#149;|•|driven by|due to"
+)
 _PLACEHOLDER = "<table><tr><td>0<td>0"
 _MANY_FIGURES = 8
 
@@ -29,7 +32,7 @@ _MANY_FIGURES = 8
 def without_pure_figures(html: str) -> str:
     """A shortcut: tables of figures are most of a filing's elements, and slow to walk.
 
-    Only those without a single full stop or bullet go. `read_table` judges the rest.
+    Only those without a single full stop, bullet or cause go. `read_table` judges the rest.
     """
     kept: list[str] = []
     copied_to = 0
@@ -51,9 +54,14 @@ def read_table(rows: list[Row]) -> Iterator[Block]:
             yield from (block for cell in row for block in cell)
             continue
         labels = [block.text for cell in row if not _is_prose(cell) for block in cell]
-        if labels:
+        if labels and not row[0][0].text.startswith("•"):  # that would end the bullet's list
             yield replace(row[0][0], text=" ".join(labels), kind=Kind.TABLE)
-        yield from (block for cell in row if _is_prose(cell) for block in cell)
+        for block in (block for cell in row if _is_prose(cell) for block in cell):
+            # An explanation beside a figure may be no full sentence, but it is no title either.
+            is_fragment = states_something(block.text) and not (
+                ends_sentence(block.text) or BULLET.match(block.text)
+            )
+            yield replace(block, kind=Kind.BULLET) if is_fragment else block
 
 
 def _with_marker_joined(row: Row) -> Row:
@@ -73,10 +81,9 @@ def _with_marker_joined(row: Row) -> Row:
 
 
 def _is_prose(cell: Cell) -> bool:
+    texts = (block.text for block in cell if block.kind is Kind.TEXT and not ITEM.match(block.text))
     return any(
-        block.kind is Kind.TEXT
-        and word_count(block.text) >= 8
-        and (ends_sentence(block.text) or BULLET.match(block.text))
-        and not ITEM.match(block.text)
-        for block in cell
+        text.startswith("•")
+        or (word_count(text) >= 8 and (ends_sentence(text) or states_something(text)))
+        for text in texts
     )
