@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
-from causeline.errors import InputError
+from causeline.errors import InputError, UsageError
 from causeline.models.cdnet.runtime import load_extractor
 from causeline.models.folder import ModelFolder
 from causeline.records import CausalSentence, Sentence
@@ -45,10 +45,12 @@ def extract(texts_or_paths: str | Path | Iterable[str | Path]) -> list[CausalSen
     items = [texts_or_paths] if isinstance(texts_or_paths, str | Path) else texts_or_paths
     sentences: list[Sentence] = []
     for number, item in enumerate(items, start=1):
+        if not isinstance(item, str | os.PathLike):
+            raise UsageError(f"Item {number} is {item!r}, and must be a text or a path.")
         if isinstance(item, str) and not _names_file(item):
             sentences.append(Sentence(str(number), "other", item))
             continue
-        for path in find_inputs([Path(item)]).files:
+        for path in find_inputs([Path(item).expanduser()]).files:
             try:
                 sentences += read_filing(path).sentences
             except InputError as error:
@@ -59,5 +61,10 @@ def extract(texts_or_paths: str | Path | Iterable[str | Path]) -> list[CausalSen
 
 def _names_file(text: str) -> bool:
     """A mistyped file name must fail, not pass for a sentence with no cause."""
-    looks_like_file = " " not in text and suffix_of(Path(text)) in SUFFIXES
-    return looks_like_file or os.path.exists(text)  # noqa: PTH110 (Path.exists raises on long text)
+    if os.path.exists(text):  # noqa: PTH110 (Path.exists raises on long text)
+        return True
+    if text.endswith(".") or "://" in text:
+        return False
+    return suffix_of(Path(text)) in SUFFIXES or (
+        " " not in text and text.startswith(("~/", "./", "../", "/"))
+    )

@@ -54,14 +54,43 @@ class Structure:
 
 
 @dataclass(frozen=True, slots=True)
+class Cover:
+    """What a filing says about itself. Whatever it does not state is None."""
+
+    company: str | None = None
+    cik: int | None = None
+    ticker: str | None = None
+    form: str | None = None
+    period: date | None = None
+    filed: date | None = None
+    accession: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Sentence:
     id: str | int
     section: Section
     text: str
     heading: str | None = None
+    cover: Cover | None = None  # of the filing that it stands in
 
     def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "section": self.section, "heading": self.heading, "text": self.text}
+        record = {
+            "id": self.id,
+            "section": self.section,
+            "heading": self.heading,
+            "text": self.text,
+        }
+        if cover := self.cover:
+            period = cover.period.isoformat() if cover.period else None
+            record |= {
+                "company": cover.company,
+                "cik": cover.cik,
+                "form": cover.form,
+                "period": period,
+                "accession": cover.accession,
+            }
+        return record
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,19 +102,6 @@ class CausalSentence:
 
     def to_dict(self) -> dict[str, Any]:
         return self.sentence.to_dict() | self.structure.to_dict()
-
-
-@dataclass(frozen=True, slots=True)
-class Cover:
-    """What a filing says about itself. Whatever it does not state is None."""
-
-    company: str | None = None
-    cik: int | None = None
-    ticker: str | None = None
-    form: str | None = None
-    period: date | None = None
-    filed: date | None = None
-    accession: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,8 +85,13 @@ def test_any_text_gives_a_well_formed_structure(phrases):
 def test_api_takes_paths_and_texts_together():
     found = package.extract([str(RELEASE), "Costs fell."])
     assert [each.sentence.section for each in found] == ["release"] * 4 + ["other"]
-    with pytest.raises(CauselineError, match="no file or folder"):
-        package.extract("typo-10-K.htm")
+    assert found[0].to_dict()["accession"] == "9999999901-25-000014"
+
+
+@pytest.mark.parametrize("item", ["my filings/typo 10-K.htm", "~/no-such-filings", float("nan")])
+def test_api_refuses_what_is_neither_text_nor_file(item):
+    with pytest.raises(CauselineError, match=r"no file or folder|must be a text"):
+        package.extract([item])
 
 
 def test_shipped_model_reaches_its_floor_and_its_card(data):

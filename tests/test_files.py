@@ -151,6 +151,17 @@ def test_a_folder_gives_its_filings_and_counts_the_rest(tmp_path):
     assert inputs == ([tmp_path / "a.txt.gz", tmp_path / "b/A.HTM"], [tmp_path / "chart.png"])
 
 
+def test_links_are_followed_once_and_the_store_is_left_out(tmp_path):
+    for name in ("in/store/report.html", "out/a.htm"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    (tmp_path / "in/link").symlink_to(tmp_path / "out")
+    (tmp_path / "out/back").symlink_to(tmp_path / "in")
+    assert find_inputs([tmp_path / "in"], tmp_path / "in/store").files == [
+        tmp_path / "in/link/a.htm"
+    ]
+
+
 def test_nothing_to_read_is_a_wrong_call(tmp_path):
     with pytest.raises(UsageError, match="No filing was found"):
         find_inputs([tmp_path])

@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from causeline import open_store
 from causeline.cli.jobs import SAMPLE
+from causeline.sources.filing import read_filing
 from tests.builders import QUARTERLY, annual_report, submission
 from tests.conftest import Causeline
 
@@ -99,6 +100,13 @@ def test_a_second_run_computes_nothing_and_adds_no_rows(ran):
     assert stored_files(ran.home) == before
     metrics = ran.runs("ingest")[-1].data.metrics
     assert (metrics["files_read"], metrics["sentences_extracted"]) == (1, 0)  # the failed one
+
+
+def test_deleted_results_are_made_again_from_thousands_of_names(ran):
+    before = ran("export", "structures").stdout
+    next(ran.home.glob(f"tables/sentences/*/*/{read_filing(QUARTERLY).text_hash}*")).unlink()
+    ran("run", *[Path("my filings", "../my filings/" * 9, "copy.HTM")] * 4000)
+    assert ran("export", "structures").stdout == before
 
 
 def test_report_in_a_browser(ran):

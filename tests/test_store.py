@@ -2,6 +2,7 @@ import csv
 import io
 import itertools
 import json
+from pathlib import Path
 
 import openpyxl
 import pandas
@@ -61,6 +62,42 @@ def test_one_row_for_each_accession_in_any_order_of_arrival(store, tmp_path, ord
     assert list(store.table("sentences").groupby("form").size()) == [2, 2]
     with Ledger.open(store) as ledger:
         assert ledger.filing_of(hash_file(tmp_path / "0.txt")).accession
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_the_fuller_copy_of_a_submission_stands(store, tmp_path, order):
+    documents = ("8-K", "See the exhibit."), ("EX-99.1", SALES)
+    for number in order:
+        copy = submission(*documents[: number + 1], item="Results of Operations")
+        add(store, tmp_path / f"{number}.txt", copy)
+    assert list(store.table("filings")["status"]) == ["done"]
+    assert list(store.table("sentences")["text"]) == [SALES]
+
+
+def test_a_new_reader_neither_loses_nor_doubles_a_filing(store, tmp_path):
+    filing = add(store, tmp_path / "a.htm", REPORT)
+    row = vars(store.filing_rows()[0])
+    store.filings.write("reader0", "old", [row | {"filing_id": "old"}])
+    other = {"filing_id": "other", "path": "b.htm", "file_hash": "b", "cik": 7}
+    store.filings.write("reader0", "other", [row | other])
+    assert set(store.table("filings")["filing_id"]) == {filing.id, "other"}
+    assert store.table("filings")["cik"].dtype == "Int64"
+
+
+def test_a_failure_goes_when_its_file_has_left_the_folder(store, tmp_path):
+    (tmp_path / "kept.htm").touch()
+    with Ledger.open(store) as ledger:
+        for path in (tmp_path / "gone.htm", tmp_path / "kept.htm", tmp_path.parent / "other.htm"):
+            ledger.record(FilingRow.failure("empty", path, None), path)
+        ledger.forget_vanished_failures([tmp_path])
+    assert {Path(path).name for path in store.table("filings")["path"]} == {"kept.htm", "other.htm"}
+
+
+def test_a_damaged_file_is_named(store, tmp_path, causeline):
+    filing = add(store, tmp_path / "a.htm", REPORT)
+    damaged = store.structures.files()[filing.text_hash]
+    damaged.write_bytes(damaged.read_bytes()[:50])
+    assert f"{damaged} is damaged" in causeline("export", "structures", status=1).stderr
 
 
 def test_a_mended_file_replaces_its_failure(store, tmp_path):

@@ -8,6 +8,8 @@ import typer
 from causeline.cli import jobs, queries, streams
 from causeline.errors import CauselineError, UsageError
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     help="Reads company filings and tells you why the numbers moved.",
     no_args_is_help=True,
@@ -31,6 +33,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
+    except SystemExit as end:
+        if end.code == _INTERRUPTED:
+            print("Stopped. The same command takes it up again.", file=sys.stderr)
+        raise
     except CauselineError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

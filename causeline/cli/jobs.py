@@ -24,7 +24,7 @@ def run(
     from causeline.storage.home import Home
 
     settings, paths = load_settings(), paths or [SAMPLE]
-    find_inputs(paths)
+    find_inputs(paths, leave_out=settings.home)
     ModelFolder.open(settings.model)
     with services(Home(settings.home)):
         from causeline.flows.ingest import ingest

@@ -64,6 +64,10 @@ def export(
 
     parts = open_store().parts(table)
     as_text = {Format.JSONL: writers.write_jsonl, Format.CSV: writers.write_csv}.get(file_format)
+    if output in (Path("-"), Path("/dev/stdout")):
+        if not as_text:
+            raise UsageError(f"{file_format} cannot go to standard output. Name a file with -o.")
+        output = None
     if as_text and output is None:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
             as_text(parts, stream)

@@ -39,12 +39,11 @@ def _print_lines(files: list[Path], step: Step) -> None:
     from causeline.progress import say, tracked
     from causeline.sources.files import find_inputs, printable
     from causeline.sources.filing import read_filing
-    from causeline.sources.jsonl import BadLinesError, is_jsonl
+    from causeline.sources.jsonl import BadLinesError
 
     inputs = find_inputs(files)
     failed = False
     for path in tracked(inputs.files, "Reading", len(inputs.files)):
-        about: dict[str, object] = {}
         found: Sequence[Sentence]
         try:
             filing = read_filing(path)
@@ -55,13 +54,6 @@ def _print_lines(files: list[Path], step: Step) -> None:
             found = filing.sentences
             if filing.skipped:
                 say(f"skipped: {printable(path)}: {filing.skipped}")
-            if not is_jsonl(path):
-                about = {
-                    key: getattr(filing.cover, key)
-                    for key in ("company", "cik", "form", "period", "accession")
-                }
-        sys.stdout.writelines(
-            f"{json.dumps(each.to_dict() | about, default=str)}\n" for each in step(found)
-        )
+        sys.stdout.writelines(f"{json.dumps(each.to_dict())}\n" for each in step(found))
         sys.stdout.flush()
     raise typer.Exit(int(failed))

@@ -29,7 +29,7 @@ class Ingested:
 @flow
 def ingest(paths: list[Path]) -> Ingested:
     settings = load_settings()
-    inputs, model = find_inputs(paths), ModelFolder.open(settings.model)
+    inputs, model = find_inputs(paths, leave_out=settings.home), ModelFolder.open(settings.model)
     store, tally = Store(settings.home), Tally("files_read", "sentences_extracted")
     name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
     with store.home.locked(), start_run(store.home, "ingest", name) as run:
@@ -40,6 +40,7 @@ def ingest(paths: list[Path]) -> Ingested:
                 _ingest_file(path, store, ledger, model, settings.workers, tally)
                 for path in tracked(inputs.files, "Reading", len(inputs.files))
             ]
+            ledger.forget_vanished_failures([path for path in paths if path.is_dir()])
             # A later file may have been the submission that an earlier one belongs to.
             done = [each._replace(row=ledger.standing(each.row)) for each in done]
         coverage = Coverage(store, model.id, done, list(map(printable, inputs.passed_over)))
@@ -58,7 +59,7 @@ def _ingest_file(
     """The filing's row is written last, so a `done` row always has its sentences and structures."""
     file_hash = hash_file(path)
     row = ledger.filing_of(file_hash)
-    if row is None:
+    if row is None or (row.narrative and not store.has_sentences(row.narrative)):
         with tally.timing("read", files_read=1):
             row = read_file(store.home.path, path, file_hash)
     if row.narrative and not store.has_structures(row.narrative, model.id):

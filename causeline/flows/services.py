@@ -23,6 +23,7 @@ ENVIRONMENT = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     # Commands report errors themselves. Prefect's console would add a traceback to each.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_SERVER_API_MAX_PARAMETER_SIZE": "0",  # a shell glob may name thousands of files
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
 }
 

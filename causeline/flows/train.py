@@ -1,8 +1,7 @@
 """The `train` flow: a recipe to a model folder, with its curves and scores in MLflow."""
 
-import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from prefect import flow
@@ -13,7 +12,6 @@ from causeline.sources.corpora import Corpus
 from causeline.storage.home import Home
 from causeline.storage.tracking import start_run
 from causeline.tasks.training import fit_model, score_model
-from causeline.versions import TRAINER_VERSION
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,7 @@ def train(recipe: str) -> Trained:
     settings = load_settings()
     home, plan = Home(settings.home), recipes.named(recipe)
     corpus = Corpus.find(settings.corpora, plan.corpus)
-    inputs = json.dumps([TRAINER_VERSION, asdict(plan), corpus.hashes()])
-    key = f"{plan.name}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
+    key = plan.key(corpus.hashes())
     with home.locked(key), start_run(home, "train", plan.name) as run:
         run.log_parameters(plan.parameters())
         model = fit_model(home, key, plan, corpus, run.id)

@@ -46,7 +46,7 @@ class ModelFolder:
 
     @property
     def record(self) -> Path:
-        """How the model was made and what it scored."""
+        """How the model was made."""
         return self.path / "cdnet" / "training.json"
 
     @property

@@ -1,8 +1,12 @@
 """Recipes: every choice behind a trained model, as typed functions."""
 
+import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from causeline.errors import UsageError
+from causeline.versions import TRAINER_VERSION
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,11 @@ class Recipe:
     lstm_size: int = 128
     alpha: float = 1.0  # the weight of the segmenter's loss beside the pairs'
     max_sentences: int | None = None
+
+    def key(self, corpus_hashes: Mapping[str, str | None]) -> str:
+        """Names the model that this recipe makes of these files."""
+        inputs = json.dumps([TRAINER_VERSION, asdict(self), corpus_hashes])
+        return f"{self.name}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
 
     def parameters(self) -> dict[str, object]:
         flat = asdict(self)

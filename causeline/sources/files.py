@@ -21,7 +21,7 @@ class Inputs(NamedTuple):
     passed_over: list[Path]
 
 
-def find_inputs(paths: Iterable[Path]) -> Inputs:
+def find_inputs(paths: Iterable[Path], leave_out: Path | None = None) -> Inputs:
     """A named path is always tried. A folder gives its files of the kinds that we read."""
     inputs = Inputs([], [])
     for path in paths:
@@ -30,7 +30,7 @@ def find_inputs(paths: Iterable[Path]) -> Inputs:
         if not path.is_dir():
             inputs.files.append(path)
             continue
-        for found in _walk(path):
+        for found in _walk(path, leave_out):
             wanted = suffix_of(found) in SUFFIXES or found.is_dir()
             (inputs.files if wanted else inputs.passed_over).append(found)
     if not inputs.files:
@@ -51,8 +51,10 @@ def printable(path: Path) -> str:
 
 
 def hash_file(path: Path) -> str | None:
-    """None when it cannot be opened. Reading it then tells why."""
+    """None for a pipe, which hashing would drain, and for a file that cannot be opened."""
     try:
+        if not path.is_file():
+            return None
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
@@ -85,10 +87,15 @@ def decode(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, leave_out: Path | None) -> Iterator[Path]:
     """Files that are not hidden, in name order, then any folder that cannot be listed."""
     errors: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=errors.append):
+    seen = {leave_out.resolve()} - {folder.resolve()} if leave_out else set()
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:  # links may lead in a circle
+            folders.clear()
+            continue
+        seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
     yield from (Path(error.filename) for error in errors)

@@ -16,7 +16,7 @@ from causeline.sources.documents import (
     read_text_document,
 )
 from causeline.sources.files import decode, read_bytes, suffix_of
-from causeline.sources.jsonl import is_jsonl, parse_sentences
+from causeline.sources.jsonl import parse_sentences
 from causeline.sources.layout.blocks import Block, Kind
 from causeline.sources.outline import Outline
 from causeline.sources.sections import Located, locate_sections
@@ -54,7 +54,7 @@ def _read(path: Path) -> Filing:
     if b"%PDF-" in content[:1024]:
         return _from_document(read_pdf_document(content))
     text = decode(content)
-    if is_jsonl(path):
+    if suffix_of(path) == ".jsonl":
         return _from_lines(parse_sentences(text))
     if is_submission(text):
         return _from_submission(parse_submission(text))
@@ -127,7 +127,9 @@ def _from_sections(document: Document, located: dict[Section, Located]) -> Filin
         or [block.text for block in document.blocks]
     )
     sentences = tuple(
-        Sentence(f"{text_hash[:8]}-{number}", section, passage.text, passage.heading)
+        Sentence(
+            f"{text_hash[:8]}-{number}", section, passage.text, passage.heading, document.cover
+        )
         for number, (section, passage) in enumerate(narrative, start=1)
     )
     skipped = None if sentences else _why_empty(statuses)

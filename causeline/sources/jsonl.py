@@ -17,7 +17,7 @@ from pydantic_core import PydanticUseDefault
 
 from causeline.errors import InputError
 from causeline.records import CausalSentence, EdgeKind, Section, Sentence, Structure
-from causeline.sources.files import decode, read_bytes, suffix_of
+from causeline.sources.files import decode, read_bytes
 
 
 def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object:
@@ -82,10 +82,6 @@ class BadLinesError(InputError):
     def __init__(self, message: str, sentences: list[Sentence]) -> None:
         super().__init__(message)
         self.sentences = sentences
-
-
-def is_jsonl(path: Path) -> bool:
-    return suffix_of(path) == ".jsonl"
 
 
 def parse_sentences(text: str) -> list[Sentence]:

@@ -20,13 +20,20 @@ class Home:
     path: Path
 
     def __post_init__(self) -> None:
-        if self._format.exists():
-            version = json.loads(self._format.read_bytes())["version"]
-            if version > FORMAT_VERSION:
-                raise UsageError(
-                    f"The store in {self.path} has format {version}, and this causeline reads "
-                    f"{FORMAT_VERSION}. Upgrade causeline, or set CAUSELINE_HOME to another folder."
-                )
+        if not self._format.exists():
+            return
+        try:
+            version = int(json.loads(self._format.read_bytes())["version"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise UsageError(
+                f"{self._format} states no format version. Restore it from a backup, "
+                "or set CAUSELINE_HOME to another folder."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise UsageError(
+                f"The store in {self.path} has format {version}, and this causeline reads "
+                f"{FORMAT_VERSION}. Upgrade causeline, or set CAUSELINE_HOME to another folder."
+            )
 
     @property
     def tables(self) -> Path:

@@ -1,12 +1,13 @@
 """The ledger: which files and filings are stored. It is an index of the `filings` table."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from causeline.storage.rows import FilingRow, failure_id
+from causeline.storage.rows import FAILURE_PREFIX, FilingRow, failure_id
 from causeline.storage.store import READER, Store
 from causeline.versions import READER_VERSION
 
@@ -54,9 +55,28 @@ class Ledger:
 
     def record(self, row: FilingRow, path: Path) -> None:
         """Store what became of the file at `path`, unless its filing has a row already."""
-        if self._row(failure_id(path)) not in (row, None):
-            self._remove(failure_id(path))
+        stored = self._row(row.filing_id)
+        # A failure's latest reason stands, and so does the fuller copy of a submission.
+        if (
+            stored
+            and stored != row
+            and (row.status == "failed" or row.sentences > stored.sentences)
+        ):
+            self._table.write(READER, row.filing_id, [asdict(row)], supersede=True)
+            self._database.execute("DELETE FROM filings WHERE filing_id = ?", (row.filing_id,))
         self._add(row)
+        if row.status != "failed":
+            self._remove(failure_id(path))
+
+    def forget_vanished_failures(self, folders: Sequence[Path]) -> None:
+        """A failed file that is gone from a folder that was just read is no longer owed."""
+        failures = self._table.folder.glob(f"{READER}/*/{FAILURE_PREFIX}*.parquet")
+        for row in self._table.read(failures).to_pylist():
+            path = Path(row["path"])
+            if not os.path.lexists(path) and any(
+                path.is_relative_to(each.resolve()) for each in folders
+            ):
+                self._remove(row["filing_id"])
 
     def _add(self, row: FilingRow) -> None:
         submission = "SELECT min(filing_id) FROM filings WHERE text_hash = ? AND accession NOT NULL"

@@ -9,6 +9,8 @@ from causeline.records import Filing, FilingStatus, SectionStatus
 from causeline.sources.cover import company_key
 from causeline.sources.files import printable
 
+FAILURE_PREFIX = "failed-"
+
 
 @dataclass(frozen=True)
 class FilingRow:
@@ -60,8 +62,8 @@ class FilingRow:
 
 def failure_id(path: Path) -> str:
     """A failed file has no identity but its place, where the mended file will be."""
-    return f"failed-{hashlib.sha256(_stored(path).encode()).hexdigest()[:24]}"
+    return f"{FAILURE_PREFIX}{hashlib.sha256(_stored(path).encode()).hexdigest()[:24]}"
 
 
 def _stored(path: Path) -> str:
-    return printable(path.resolve())
+    return printable(path.parent.resolve() / path.name)

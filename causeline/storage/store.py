@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute
 
-from causeline.errors import UsageError
+from causeline.errors import CauselineError, UsageError
 from causeline.records import CausalSentence, Filing, Sentence, Structure
 from causeline.storage.home import Home
 from causeline.storage.rows import FilingRow
@@ -40,7 +40,12 @@ class Store:
 
     def table(self, name: str) -> "pandas.DataFrame":
         """`filings`, `sentences` or `structures`, with the columns of `causeline export`."""
-        frame: pandas.DataFrame = pa.concat_tables(self.parts(name)).to_pandas()
+        import pandas
+
+        whole_numbers = {pa.int64(): pandas.Int64Dtype()}  # or one missing CIK makes all floats
+        frame: pandas.DataFrame = pa.concat_tables(self.parts(name)).to_pandas(
+            types_mapper=whole_numbers.get
+        )
         return frame
 
     def parts(self, name: str) -> Iterator[pa.Table]:
@@ -63,6 +68,9 @@ class Store:
         ]
         if rows:
             self.sentences.write(READER, filing.text_hash, rows)
+
+    def has_sentences(self, text_hash: str) -> bool:
+        return self.sentences.find(READER, text_hash) is not None
 
     def read_sentences(self, text_hash: str) -> list[Sentence]:
         rows = _rows(self.sentences, READER, text_hash)
@@ -107,7 +115,18 @@ class Store:
         return [FilingRow(**row) for row in self._all_filings().to_pylist()]
 
     def _all_filings(self) -> pa.Table:
-        filings = self.filings.read(self.filings.files().values())
+        """An earlier reader's row stands until the current one has read that file."""
+        files, current = self.filings.files().values(), self.filings.current
+        filings, earlier = (
+            self.filings.read(
+                file for file in files if (Table.producer_of(file) == current) == is_current
+            )
+            for is_current in (True, False)
+        )
+        for column in ("path", "file_hash"):
+            read_again = pyarrow.compute.is_in(earlier[column], filings[column], skip_nulls=True)
+            earlier = earlier.filter(pyarrow.compute.invert(read_again))
+        filings = pa.concat_tables([filings, earlier])
         return filings.sort_by([(name, "ascending") for name in ("company", "period", "filing_id")])
 
     def _by_filing(self, filings: pa.Table, name: str) -> Iterator[pa.Table]:
@@ -128,7 +147,9 @@ def _extractor(model_id: str) -> str:
 
 def _rows(table: Table, producer: str, key: str) -> list[dict[str, Any]]:
     file = table.find(producer, key)
-    return list(table.read([file]).to_pylist()) if file else []
+    if file is None:
+        raise CauselineError(f"{table.folder} lacks the file {key}. Run its filing again.")
+    return list(table.read([file]).to_pylist())
 
 
 def _joined(filings: pa.Table, pieces: list[pa.Table]) -> pa.Table:

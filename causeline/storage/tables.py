@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
+from causeline.errors import CauselineError
 from causeline.publish import DRAFT_PREFIX, published
 from causeline.storage.schemas import SCHEMAS, TableName
 
@@ -26,6 +27,7 @@ class Table:
         return self._pointer.read_text().strip() if self._pointer.exists() else None
 
     def point_at(self, producer: str) -> None:
+        (self.folder / producer).mkdir(parents=True, exist_ok=True)
         if self.current != producer:
             with published(self._pointer) as draft:
                 draft.write_text(f"{producer}\n")
@@ -33,29 +35,31 @@ class Table:
     def find(self, producer: str, key: str) -> Path | None:
         return next(self.folder.glob(f"{producer}/*/{key}.parquet"), None)
 
-    def write(self, producer: str, key: str, rows: Sequence[Mapping[str, Any]]) -> Path:
-        """Write the key's file, unless it is there."""
-        if existing := self.find(producer, key):
-            return existing
-        target = self.folder / producer / f"{datetime.now(UTC):%Y-%m}" / f"{key}.parquet"
+    def write(
+        self, producer: str, key: str, rows: Sequence[Mapping[str, Any]], supersede: bool = False
+    ) -> None:
+        """Write the key's file, unless it is there and may stay."""
+        existing = self.find(producer, key)
+        if existing and not supersede:
+            return
+        target = (
+            existing or self.folder / producer / f"{datetime.now(UTC):%Y-%m}" / f"{key}.parquet"
+        )
         with published(target) as draft:
             table = pa.Table.from_pylist(list(rows), self.schema)
             pyarrow.parquet.write_table(table, draft, compression="zstd")
-        return target
 
     def files(self) -> dict[str, Path]:
         """Each key once: the current producer's file, else the latest of an earlier producer."""
         current = self.current
 
-        def rank(path: Path) -> tuple[bool, str]:
-            return self.producer_of(path) == current, path.parent.name
+        def rank(path: Path) -> tuple[bool, int]:
+            return self.producer_of(path) == current, path.stat().st_mtime_ns
 
-        return {
-            path.stem: path for path in sorted(sorted(self.folder.glob("*/*/*.parquet")), key=rank)
-        }
+        return {path.stem: path for path in sorted(self.folder.glob("*/*/*.parquet"), key=rank)}
 
     def read(self, files: Iterable[Path], columns: list[str] | None = None) -> pa.Table:
-        parts = [pyarrow.parquet.ParquetFile(file).read(columns) for file in files]
+        parts = [_read_file(file, columns) for file in files]
         return pa.concat_tables(
             [self.schema.empty_table().select(columns or self.schema.names), *parts]
         )
@@ -67,3 +71,10 @@ class Table:
     def remove_drafts(self) -> None:
         for draft in list(self.folder.glob(f"*/*/{DRAFT_PREFIX}*")):
             shutil.rmtree(draft)
+
+
+def _read_file(file: Path, columns: list[str] | None) -> pa.Table:
+    try:
+        return pyarrow.parquet.ParquetFile(file).read(columns)
+    except pa.ArrowInvalid as error:
+        raise CauselineError(f"{file} is damaged. Delete it, and run its filing again.") from error

@@ -66,6 +66,9 @@ def start_run(home: Home, experiment: str, name: str) -> Iterator[Run]:
     try:
         yield Run(client, run_id)
         status = "FINISHED"
+    except KeyboardInterrupt:
+        status = "KILLED"
+        raise
     finally:
         client.set_terminated(run_id, status)
 

@@ -35,17 +35,18 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
         )
         say(f"epoch {epoch.number}: loss {epoch.loss:.2f}, dev F1 {f1:.3f}")
 
-    trainer.train(home.checkpoint(key), log)
     record = {
         "recipe": asdict(recipe),
         "corpus": corpus.hashes(),
         "training_sentences": len(trainer.examples),
         "encoder_sha256": trainer.encoder_hash,
         "device": describe_device(),
+        **provenance(),
     }
+    trainer.train(home.checkpoint(key), log)
     with published(home.model(key)) as draft:
         trainer.export(ModelFolder(draft))
-        ModelFolder(draft).record.write_text(f"{json.dumps(record | provenance(), indent=2)}\n")
+        ModelFolder(draft).record.write_text(f"{json.dumps(record, indent=2)}\n")
     home.checkpoint(key).unlink()
     return ModelFolder.open(home.model(key))
 

@@ -10,7 +10,7 @@ import onnx
 import onnxscript.optimizer
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors.torch import save_file
+from safetensors.torch import save
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
@@ -26,9 +26,10 @@ def export(model: CDNet, tokenizer: Tokenizer, folder: ModelFolder) -> None:
     tokenizer.save(str(folder.tokenizer), pretty=False)
     table = model.word_table.get_parameter("weight").detach()
     scales = table.abs().amax(dim=1, keepdim=True).div(127).clamp(min=1e-4).half()
-    save_file(
-        {"vectors": (table / scales).round().clamp(-127, 127).to(torch.int8), "scales": scales},
-        folder.word_table,
+    folder.word_table.write_bytes(
+        save(
+            {"vectors": (table / scales).round().clamp(-127, 127).to(torch.int8), "scales": scales}
+        )
     )
 
     # No window reaches the later positions, and this table is too sensitive to quantise.

@@ -5,6 +5,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from causeline.errors import UsageError
 from causeline.models.cdnet.extractor import Extractor, Indices
 from causeline.models.cdnet.tags import Scores
 from causeline.models.folder import ModelFolder
@@ -40,4 +41,10 @@ class OnnxBackend:
 
 
 def load_extractor(folder: ModelFolder) -> Extractor:
-    return Extractor(WordSplitter(Tokenizer.from_file(str(folder.tokenizer))), OnnxBackend(folder))
+    try:
+        tokenizer, backend = Tokenizer.from_file(str(folder.tokenizer)), OnnxBackend(folder)
+    except Exception as error:  # the three loaders share no narrower type
+        raise UsageError(
+            f"The model in {folder.path} is damaged ({error}). Install or train it again."
+        ) from error
+    return Extractor(WordSplitter(tokenizer), backend)
