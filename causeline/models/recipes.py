@@ -31,9 +31,9 @@ class Recipe:
     encoder_rate: float
     layer_decay: float  # each encoder layer's rate, as a share of that of the layer above
     head_rate: float = 1e-3
-    encoder_dropout: float = 0.0
+    encoder_dropout: float = 0.1
     head_dropout: float = 0.1
-    masked_share: float = 0.08  # word pieces hidden at random, so that context has to decide
+    masked_share: float = 0.03  # word pieces hidden at random, so that context has to decide
     lstm_size: int = 128
     alpha: float = 1.0  # the weight of the segmenter's loss beside the pairs'
     max_sentences: int | None = None
@@ -54,8 +54,8 @@ def cdnet() -> Recipe:
         name="cdnet",
         corpus="filing-causality",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
-        schedule=Schedule(epochs=12),
-        encoder_rate=5e-4,
+        schedule=Schedule(epochs=11),
+        encoder_rate=4e-4,
         layer_decay=0.85,
     )
 
