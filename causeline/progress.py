@@ -1,5 +1,6 @@
 """Progress on standard error, so that standard output holds results alone."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -7,6 +8,9 @@ from typing import TypeVar
 from tqdm import tqdm
 
 Item = TypeVar("Item")
+_log = logging.getLogger("causeline")
+_log.setLevel(logging.INFO)
+_log.propagate = False
 
 
 def tracked(items: Iterable[Item], label: str, total: int, unit: str = "file") -> Iterator[Item]:
@@ -16,5 +20,6 @@ def tracked(items: Iterable[Item], label: str, total: int, unit: str = "file") -
 
 
 def say(message: str) -> None:
-    """Print above the bar, if one is showing."""
+    """Print above the bar, if one is showing. Prefect's UI shows the logged copy."""
+    _log.info(message)
     tqdm.write(message, file=sys.stderr)

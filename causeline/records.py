@@ -8,6 +8,10 @@ Section = Literal["mdna", "risk_factors", "release", "other"]
 SectionStatus = Literal["found", "pointer", "absent"]
 FilingStatus = Literal["done", "skipped", "failed"]
 EdgeKind = Literal["cause", "offset"]
+CorpusName = Literal["esc", "causal-timebank"]
+ParserName = Literal["authors"]
+SplitName = Literal["cross-topic", "random", "ten-fold", "by-topic", "by-document", "by-company"]
+Part = Literal["train", "dev", "test"]
 
 
 class Span(NamedTuple):
@@ -117,3 +121,71 @@ class Filing:
     @property
     def id(self) -> str:
         return self.cover.accession or self.text_hash
+
+
+class Event(NamedTuple):
+    """The words that mention an event. They need not stand together."""
+
+    words: tuple[Span, ...]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.words[0].start, self.words[-1].end)
+
+
+class EventPair(NamedTuple):
+    """Two indices into a sentence's events, the earlier one first."""
+
+    first: int
+    second: int
+    causal: bool
+    forward: bool | None = None  # whether the first is the cause, where the label says
+
+
+@dataclass(frozen=True, slots=True)
+class EventSentence:
+    """A labelled sentence of an event corpus. Its text is its tokens, joined by spaces."""
+
+    id: str
+    document: str
+    topic: str | None
+    text: str
+    events: tuple[Event, ...]
+    pairs: tuple[EventPair, ...]
+
+
+class AmrNode(NamedTuple):
+    concept: str
+    span: Span | None = None  # the word that it is aligned to
+
+
+class AmrEdge(NamedTuple):
+    source: int
+    target: int
+    role: str
+
+
+class AmrPath(NamedTuple):
+    """`roles[i]` leads from `nodes[i]` to `nodes[i + 1]`."""
+
+    nodes: tuple[int, ...]
+    roles: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AmrGraph:
+    """A sentence's meaning, aligned with its text. Every edge comes with its inverse."""
+
+    penman: str
+    nodes: tuple[AmrNode, ...]
+    edges: tuple[AmrEdge, ...]
+    event_nodes: tuple[int | None, ...]  # for each event of the sentence
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedSentence:
+    """All that SemSIn reads."""
+
+    sentence: EventSentence
+    graph: AmrGraph
+    paths: tuple[tuple[AmrPath, ...], ...]  # for each pair of the sentence

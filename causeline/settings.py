@@ -16,6 +16,7 @@ from pydantic_settings import (
 from causeline.errors import UsageError
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free one
 
 
 def _usable_cores() -> int:
@@ -31,6 +32,9 @@ class Settings(BaseSettings):
     corpora: Folder | None = None
     model: Folder | None = None
     workers: PositiveInt = Field(default_factory=_usable_cores)
+    dask_address: str | None = None
+    prefect_port: Port = 4200
+    mlflow_port: Port = 5000
 
     @classmethod
     def settings_customise_sources(

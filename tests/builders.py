@@ -1,6 +1,6 @@
 """Small fictional filings in the shapes that real ones take."""
 
-from causeline.cli.jobs import SAMPLE
+from causeline.sources.files import SAMPLE
 
 QUARTERLY = SAMPLE / "harrowmere-10-Q-2025-06-30.htm"
 RELEASE = SAMPLE / "quillbrook-8-K-2025-07-24.txt"

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from causeline import open_store
-from causeline.cli.jobs import SAMPLE
+from causeline.sources.files import SAMPLE
 from causeline.sources.filing import read_filing
 from tests.builders import QUARTERLY, annual_report, submission
 from tests.conftest import Causeline

@@ -9,12 +9,13 @@ import pytest
 import torch
 
 from causeline.errors import InputError
-from causeline.models import recipes
+from causeline.models.cdnet import recipes
 from causeline.models.cdnet.runtime import load_extractor
 from causeline.models.cdnet.trainer import Trainer
 from causeline.models.folder import ModelFolder
 from causeline.models.metrics import score_structures
-from causeline.sources.corpora import Corpus
+from causeline.models.schedule import Schedule
+from causeline.sources.corpora.labelled import Corpus
 from causeline.sources.jsonl import read_labelled
 
 
@@ -58,7 +59,7 @@ def corpus(tmp_path):
 
 
 def trainer_for(corpus, epochs):
-    schedule = recipes.Schedule(epochs, batch_size=4)
+    schedule = Schedule(epochs, batch_size=4)
     return Trainer(replace(recipes.cdnet(), schedule=schedule), corpus.train())
 
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from causeline.cli import jobs, queries, streams
+from causeline.cli import corpus, jobs, queries, streams
 from causeline.errors import CauselineError, UsageError
 
 _INTERRUPTED = 130
@@ -24,8 +24,11 @@ for command in (
     queries.status,
     queries.export,
     jobs.train,
+    jobs.benchmark,
+    jobs.serve,
 ):
     app.command()(command)
+app.add_typer(corpus.app, name="corpus")
 
 
 def main() -> None:

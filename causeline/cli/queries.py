@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from causeline.cli.jobs import summary
 from causeline.errors import UsageError
 
 
@@ -34,7 +33,7 @@ def status() -> None:
         print("Nothing is stored yet. Start with `causeline run`.")
         return
     coverage = Coverage(store, model.id, [Input(row.path, row.file_hash, row) for row in rows])
-    print(f"filings: {summary(coverage.counts())}")
+    print(f"filings: {coverage.summary()}")
     if report := store.home.latest_report():
         print(f"latest report: {report}")
     for row in coverage.filings("failed"):
@@ -45,7 +44,7 @@ def status() -> None:
 
 
 def export(
-    table: Annotated[str, typer.Argument(help="filings, sentences or structures.")],
+    table: Annotated[str, typer.Argument(help="Such as filings, sentences or structures.")],
     file_format: Annotated[Format, typer.Option("--format")] = Format.JSONL,
     output: Annotated[
         Path | None,

@@ -48,6 +48,12 @@ class Coverage:
             "edges": sum(each.edges for each in causes),
         }
 
+    def summary(self) -> str:
+        return (
+            "{filings_done:,} done, {filings_skipped:,} skipped, {filings_failed:,} failed: "
+            "{causal_sentences:,} of {sentences:,} sentences state a cause."
+        ).format_map(self.counts())
+
     def manifest(self) -> dict[str, Any]:
         inputs = [
             {

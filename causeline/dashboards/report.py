@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import PurePath
 from typing import NamedTuple
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from causeline.analysis.chains import nodes_of
 from causeline.dashboards import diagram
 from causeline.dashboards.coverage import Coverage
+from causeline.dashboards.pages import TEMPLATES, Piece, pieces_of
 from causeline.records import CausalSentence, Section, Span
 from causeline.storage.rows import FilingRow
 from causeline.storage.store import Store
@@ -20,11 +18,6 @@ SECTION_NAMES: dict[Section, str] = {
     "release": "Earnings release",
     "other": "Text",
 }
-
-
-class Piece(NamedTuple):
-    text: str
-    role: str | None
 
 
 class Claim(NamedTuple):
@@ -41,15 +34,7 @@ def render_report(store: Store, coverage: Coverage) -> Iterator[str]:
         sections = groupby(found, key=lambda each: each.sentence.section)
         return [(SECTION_NAMES[section], list(_claims(group))) for section, group in sections]
 
-    templates = Environment(
-        loader=PackageLoader("causeline.dashboards"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"file_name": lambda path: PurePath(path).name, "number": "{:,}".format}
-    return templates.get_template("report.html").generate(
+    return TEMPLATES.get_template("report.html").generate(
         coverage=coverage,
         claims_by_section=claims_by_section,
         section_names=SECTION_NAMES,
@@ -77,12 +62,7 @@ def _claim(causal: CausalSentence, heading: str | None) -> Claim:
         (structure.segments[node.segment], node.role) for node in nodes
     ]
     marked += ((span, "connective") for span in structure.connectives)
-    pieces: list[Piece] = []
-    position = 0
-    for (start, end), role in sorted(marked):
-        pieces += Piece(text[position:start], None), Piece(text[start:end], role)
-        position = end
     # With one effect, the highlights already say what explains what.
     needs_drawing = len({edge.effect for edge in structure.edges}) > 1
     drawing = diagram.draw(causal, nodes) if needs_drawing else None
-    return Claim(heading, [*pieces, Piece(text[position:], None)], drawing)
+    return Claim(heading, pieces_of(text, marked), drawing)

@@ -7,12 +7,13 @@ from pathlib import Path
 from prefect import flow
 
 from causeline.dashboards.coverage import Coverage, Input
+from causeline.errors import InputError
 from causeline.flows.tally import Tally
 from causeline.models.cdnet.runtime import BACKEND
 from causeline.models.folder import ModelFolder
 from causeline.progress import say, tracked
 from causeline.settings import load_settings
-from causeline.sources.files import find_inputs, hash_file, printable
+from causeline.sources.files import SAMPLE, find_inputs, hash_file, printable
 from causeline.storage.ledger import Ledger
 from causeline.storage.provenance import provenance
 from causeline.storage.store import Store
@@ -23,16 +24,25 @@ from causeline.tasks.ingestion import extract_structures, read_file, write_repor
 @dataclass(frozen=True)
 class Ingested:
     report: Path
-    counts: dict[str, float]
+    summary: str
+
+
+class IncompleteError(InputError):
+    """Fails the flow run, once the inputs that are sound have been stored."""
+
+    def __init__(self, result: Ingested) -> None:
+        super().__init__(f"{result.summary} The reasons are in {result.report}.")
+        self.result = result
 
 
 @flow
-def ingest(paths: list[Path]) -> Ingested:
-    settings = load_settings()
+def ingest(paths: list[Path] | None = None) -> Ingested:
+    """Store the causes that filings state, and write a report. By default it reads the sample."""
+    settings, paths = load_settings(), paths or [SAMPLE]
     inputs, model = find_inputs(paths, leave_out=settings.home), ModelFolder.open(settings.model)
     store, tally = Store(settings.home), Tally("files_read", "sentences_extracted")
     name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
-    with store.home.locked(), start_run(store.home, "ingest", name) as run:
+    with start_run(store.home, "ingest", name) as run:
         run.log_parameters({"model": model.id, "backend": BACKEND, "workers": settings.workers})
         store.use_model(model.id)
         with Ledger.open(store) as ledger:
@@ -50,7 +60,10 @@ def ingest(paths: list[Path]) -> Ingested:
         run.log_metrics(counts)
         run.log_manifest(coverage.manifest() | {"backend": BACKEND} | provenance())
         run.log_path(report)
-    return Ingested(report, counts)
+    result = Ingested(report, coverage.summary())
+    if counts["filings_failed"]:
+        raise IncompleteError(result)
+    return result
 
 
 def _ingest_file(

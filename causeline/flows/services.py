@@ -1,15 +1,13 @@
-"""Prefect and MLflow for the length of one command: embedded, unless the user names their own."""
+"""Prefect and MLflow for the length of one command: the user's, else serve's, else embedded."""
 
 import os
 import socket
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
 from causeline.errors import CauselineError
-from causeline.progress import say
+from causeline.flows.children import LOOPBACK, address_of, child
 from causeline.storage import tracking
 from causeline.storage.home import Home
 
@@ -23,68 +21,51 @@ ENVIRONMENT = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     # Commands report errors themselves. Prefect's console would add a traceback to each.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_EXTRA_LOGGERS": "causeline",
+    "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
     "PREFECT_SERVER_API_MAX_PARAMETER_SIZE": "0",  # a shell glob may name thousands of files
+    # torch's threads spin while they wait, which makes training crawl if another program is busy.
+    "GOMP_SPINCOUNT": "1000",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    # By default any web page could call the API on loopback, and so run code here.
+    "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": "",
 }
 
 
 @contextmanager
 def services(home: Home) -> Iterator[None]:
     """Enter this before importing a flow: both libraries read the environment as they load."""
-    for name, value in ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
+    set_environment()
     with ExitStack() as stack:
         # Two first runs must not set up one database together.
         with home.locked("prefect"):
-            own_server = os.environ.get("PREFECT_API_URL")
-            wait = _check_server if own_server else stack.enter_context(_embedded_prefect(home))
+            for name, address in (home.served() or {}).items():
+                os.environ[name] = os.environ.get(name) or address
+            wait = check_prefect
+            if not os.environ.get("PREFECT_API_URL"):
+                listener = socket.create_server((LOOPBACK, 0))
+                os.environ["PREFECT_API_URL"] = f"{address_of(listener)}/api"
+                wait = stack.enter_context(child("prefect-api", home, listener)).wait_until_ready
             # Each of these takes seconds, which the server needs anyway.
             tracking.prepare(home)
             import_module("prefect.flow_engine")
             wait()
+        stack.callback(_flush_events)
         yield
 
 
-@contextmanager
-def _embedded_prefect(home: Home) -> Iterator[Callable[[], None]]:
-    """Start a server on loopback. Yields the call that waits until it is ready."""
-    log, set_up = home.prefect / "server.log", home.prefect / "set-up"
-    home.prefect.mkdir(exist_ok=True)
-    if not set_up.exists():
-        say("Setting up Prefect and MLflow. Only the first run does this.")
-        for half_made in home.prefect.glob("prefect.db*"):
-            half_made.unlink()
-    with socket.create_server(("127.0.0.1", 0)) as listener, log.open("ab") as errors:
-        os.environ["PREFECT_HOME"] = str(home.prefect)
-        # Loopback must not go through an office proxy.
-        others = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
-        os.environ["no_proxy"] = f"127.0.0.1,{others}".rstrip(",")
-        os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-        server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "causeline.flows.prefect_server", str(listener.fileno())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            pass_fds=[listener.fileno()],
-            start_new_session=True,  # it outlives Ctrl-C just long enough to record it
-        )
-
-    def wait() -> None:
-        if not server.stdout or b"ready\n" not in server.stdout:
-            raise CauselineError(
-                f"Prefect's server did not start: see {log}. Deleting {home.prefect} sets it up "
-                "anew, and loses no result."
-            )
-        set_up.touch()
-
-    with server:  # leaving closes its input, which stops it
-        try:
-            yield wait
-        finally:
-            _flush_events()
+def set_environment() -> None:
+    for name, value in ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+    # Loopback must not go through an office proxy.
+    others = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
+    os.environ["no_proxy"] = f"{LOOPBACK},{others}".rstrip(",")
 
 
-def _check_server() -> None:
+def check_prefect() -> None:
     from prefect.client.orchestration import get_client
 
     with get_client(sync_client=True) as client:

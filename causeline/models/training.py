@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
-from causeline.models.recipes import Schedule
+from causeline.models.schedule import Schedule
 from causeline.publish import published
 
 Example = TypeVar("Example")
@@ -38,6 +38,17 @@ def describe_device() -> dict[str, object]:
     return {"name": name, "bfloat16": _has_bfloat16(device), "threads": torch.get_num_threads()}
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device))
+
+
+def moved(batch: Any, device: torch.device) -> Any:
+    """A named tuple of tensors, or of more such tuples, on the device."""
+    if isinstance(batch, torch.Tensor):
+        return batch.to(device)
+    return type(batch)(*(moved(part, device) for part in batch))
+
+
 def batches_by_length(
     examples: Sequence[Example], length: Callable[[Example], int], size: int, chance: random.Random
 ) -> list[list[Example]]:
@@ -62,7 +73,6 @@ def fit(
     weights as one that was never stopped.
     """
     device = best_device()
-    mixed_precision = _has_bfloat16(device)
     model.to(device)
     groups = [
         {
@@ -86,8 +96,8 @@ def fit(
             progress = (number - 1 + (step + 0.5) / len(epoch)) / schedule.epochs
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * schedule.share_of_peak_rate(progress)
-            with torch.autocast(device.type, torch.bfloat16, enabled=mixed_precision):
-                loss = model(type(batch)(*(tensor.to(device) for tensor in batch)))
+            with mixed_precision(device):
+                loss = model(moved(batch, device))
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
             optimizer.step()

@@ -12,6 +12,7 @@ from bs4.dammit import UnicodeDammit
 
 from causeline.errors import InputError, UsageError
 
+SAMPLE = Path(__file__).parent.parent / "sample"
 SUFFIXES = frozenset({".htm", ".html", ".xhtml", ".txt", ".nc", ".sgml", ".pdf", ".jsonl"})
 MAX_BYTES = 2**30
 

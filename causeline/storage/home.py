@@ -1,12 +1,12 @@
 """The home folder's layout, its format version, and the lock that a coordinator holds."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from causeline.errors import UsageError
 from causeline.progress import say
@@ -48,12 +48,27 @@ class Home:
         return self.path / "prefect"
 
     @property
+    def prefect_is_set_up(self) -> Path:
+        return self.prefect / "set-up"
+
+    @property
     def mlflow_database(self) -> Path:
         return self.path / "mlflow" / "mlflow.db"
 
     @property
     def mlflow_artifacts(self) -> Path:
         return self.path / "mlflow" / "artifacts"
+
+    @property
+    def downloads(self) -> Path:
+        return self.path / "corpora"
+
+    @property
+    def leaderboard(self) -> Path:
+        return self.path / "leaderboard.html"
+
+    def log(self, server: str) -> Path:
+        return self.path / "logs" / f"{server}.log"
 
     def report(self, name: str) -> Path:
         return self.path / "reports" / f"{name}.html"
@@ -65,14 +80,29 @@ class Home:
         return self.path / "models" / key
 
     def checkpoint(self, key: str) -> Path:
-        return self.path / "checkpoints" / f"{key}.safetensors"
+        """In a folder of its own, which goes when the training is finished."""
+        return self.path / "checkpoints" / key / "state.safetensors"
+
+    def served(self) -> dict[str, str] | None:
+        """The addresses of `causeline serve`, while it is alive. Its lock tells, not the file."""
+        try:
+            with self._lock("serve").acquire(blocking=False):
+                return None
+        except Timeout:
+            return dict(json.loads(self._addresses.read_bytes()))
+
+    @contextmanager
+    def serving(self, addresses: Mapping[str, str]) -> Iterator[None]:
+        with published(self._addresses) as draft:
+            draft.write_text(json.dumps(addresses))
+        with self.locked("serve"):
+            yield
 
     @contextmanager
     def locked(self, job: str = "store") -> Iterator[None]:
         """Wait for an operating-system lock, which a kill releases. It may be taken twice."""
         try:
-            (self.path / "locks").mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / "locks" / job, is_singleton=True, thread_local=False)
+            lock = self._lock(job)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
@@ -90,6 +120,14 @@ class Home:
             yield
         finally:
             lock.release()
+
+    def _lock(self, job: str) -> BaseFileLock:
+        (self.path / "locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.path / "locks" / job, is_singleton=True, thread_local=False)
+
+    @property
+    def _addresses(self) -> Path:
+        return self.path / "serve.json"
 
     @property
     def _format(self) -> Path:

@@ -21,9 +21,9 @@ def provenance() -> dict[str, Any]:
     return {
         "code": {"version": metadata.version("causeline"), "hash": digest.hexdigest()[:16]},
         "steps": {
-            "reader": versions.READER_VERSION,
-            "decoder": versions.DECODER_VERSION,
-            "trainer": versions.TRAINER_VERSION,
+            name.removesuffix("_VERSION").lower(): version
+            for name, version in vars(versions).items()
+            if name.endswith("_VERSION")
         },
         "packages": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in names},

@@ -1,12 +1,16 @@
 """The declared schema of each table."""
 
-from typing import Literal
-
 import pyarrow as pa
 
-TableName = Literal["filings", "sentences", "structures"]
-
-_SPANS = pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32())]))
+_SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32())])
+_SPANS = pa.list_(_SPAN)
+_SENTENCE = [("corpus", pa.string()), ("sentence", pa.string())]
+_PAIR = [*_SENTENCE, ("first", pa.int32()), ("second", pa.int32())]
+_LABEL = [("causal", pa.bool_()), ("forward", pa.bool_())]
+_AMR_NODE = pa.struct([("concept", pa.string()), ("span", _SPAN)])
+_AMR_EDGE = pa.struct(
+    [("source", pa.int32()), ("target", pa.int32()), ("role", pa.string()), ("group", pa.string())]
+)
 _EDGES = pa.list_(
     pa.struct(
         [
@@ -18,7 +22,7 @@ _EDGES = pa.list_(
     )
 )
 
-SCHEMAS: dict[TableName, pa.Schema] = {
+SCHEMAS: dict[str, pa.Schema] = {
     "filings": pa.schema(
         [
             ("filing_id", pa.string()),
@@ -59,6 +63,49 @@ SCHEMAS: dict[TableName, pa.Schema] = {
             ("segments", _SPANS),
             ("connectives", _SPANS),
             ("edges", _EDGES),
+        ]
+    ),
+    "corpus_sentences": pa.schema(
+        [*_SENTENCE, ("document", pa.string()), ("topic", pa.string()), ("text", pa.string())]
+    ),
+    "corpus_events": pa.schema([*_SENTENCE, ("event", pa.int32()), ("words", _SPANS)]),
+    "corpus_pairs": pa.schema([*_PAIR, *_LABEL]),
+    "amr_graphs": pa.schema(
+        [
+            *_SENTENCE,
+            ("penman", pa.string()),
+            ("nodes", pa.list_(_AMR_NODE)),
+            ("edges", pa.list_(_AMR_EDGE)),
+            ("event_nodes", pa.list_(pa.int32())),
+        ]
+    ),
+    "amr_paths": pa.schema(
+        [*_PAIR, ("nodes", pa.list_(pa.int32())), ("roles", pa.list_(pa.string()))]
+    ),
+    "splits": pa.schema(
+        [
+            ("corpus", pa.string()),
+            ("split", pa.string()),
+            ("seed", pa.int64()),
+            ("fold", pa.int32()),
+            ("document", pa.string()),
+            ("part", pa.string()),
+        ]
+    ),
+    "predictions": pa.schema(
+        [
+            ("training", pa.string()),
+            ("fold", pa.int32()),
+            ("seed", pa.int64()),
+            ("epoch", pa.int32()),
+            ("part", pa.string()),
+            *_PAIR,
+            *_LABEL,
+            ("score", pa.float32()),
+            ("forward_score", pa.float32()),
+            ("loss", pa.float64()),
+            ("seconds", pa.float64()),
+            ("device", pa.string()),
         ]
     ),
 }

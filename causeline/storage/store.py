@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute
 
-from causeline.errors import CauselineError, UsageError
+from causeline.errors import chosen
 from causeline.records import CausalSentence, Filing, Sentence, Structure
 from causeline.storage.home import Home
 from causeline.storage.rows import FilingRow
@@ -39,7 +39,7 @@ class Store:
         self.structures = Table(self.home.tables, "structures")
 
     def table(self, name: str) -> "pandas.DataFrame":
-        """`filings`, `sentences` or `structures`, with the columns of `causeline export`."""
+        """A table such as `filings`, with the columns of `causeline export`."""
         import pandas
 
         whole_numbers = {pa.int64(): pandas.Int64Dtype()}  # or one missing CIK makes all floats
@@ -50,8 +50,9 @@ class Store:
 
     def parts(self, name: str) -> Iterator[pa.Table]:
         """A table in pieces that fit in memory. The first is there even when the store is empty."""
-        if name not in SCHEMAS:
-            raise UsageError(f"There is no table {name!r}. Choose one of: {', '.join(SCHEMAS)}.")
+        if chosen(name, SCHEMAS, "table") not in ("filings", "sentences", "structures"):
+            table = Table(self.home.tables, name)
+            return map(table.read, [[], *([file] for file in table.files().values())])
         filings = self._all_filings()
         return iter([filings]) if name == "filings" else self._by_filing(filings, name)
 
@@ -73,7 +74,7 @@ class Store:
         return self.sentences.find(READER, text_hash) is not None
 
     def read_sentences(self, text_hash: str) -> list[Sentence]:
-        rows = _rows(self.sentences, READER, text_hash)
+        rows = self.sentences.read_key(READER, text_hash).to_pylist()
         return [Sentence(row["id"], row["section"], row["text"], row["heading"]) for row in rows]
 
     def write_structures(
@@ -91,7 +92,7 @@ class Store:
 
     def read_causal(self, text_hash: str, model_id: str) -> list[CausalSentence]:
         """The sentences that state a cause."""
-        rows = _rows(self.structures, _extractor(model_id), text_hash)
+        rows = self.structures.read_key(_extractor(model_id), text_hash).to_pylist()
         return [
             CausalSentence(sentence, Structure.from_dict(row))
             for sentence, row in zip(self.read_sentences(text_hash), rows, strict=True)
@@ -143,13 +144,6 @@ class Store:
 
 def _extractor(model_id: str) -> str:
     return f"{model_id}-decoder{DECODER_VERSION}"
-
-
-def _rows(table: Table, producer: str, key: str) -> list[dict[str, Any]]:
-    file = table.find(producer, key)
-    if file is None:
-        raise CauselineError(f"{table.folder} lacks the file {key}. Run its filing again.")
-    return list(table.read([file]).to_pylist())
 
 
 def _joined(filings: pa.Table, pieces: list[pa.Table]) -> pa.Table:

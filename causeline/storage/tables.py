@@ -11,13 +11,13 @@ import pyarrow.parquet
 
 from causeline.errors import CauselineError
 from causeline.publish import DRAFT_PREFIX, published
-from causeline.storage.schemas import SCHEMAS, TableName
+from causeline.storage.schemas import SCHEMAS
 
 
 class Table:
     """A producer is the versions of the steps and the model that made a file."""
 
-    def __init__(self, root: Path, name: TableName) -> None:
+    def __init__(self, root: Path, name: str) -> None:
         self.folder = root / name
         self.schema = SCHEMAS[name]
         self._pointer = self.folder / "_current"
@@ -45,9 +45,18 @@ class Table:
         target = (
             existing or self.folder / producer / f"{datetime.now(UTC):%Y-%m}" / f"{key}.parquet"
         )
+        self.write_file(target, rows)
+
+    def write_file(self, target: Path, rows: Sequence[Mapping[Any, Any]]) -> None:
         with published(target) as draft:
             table = pa.Table.from_pylist(list(rows), self.schema)
             pyarrow.parquet.write_table(table, draft, compression="zstd")
+
+    def read_key(self, producer: str, key: str) -> pa.Table:
+        file = self.find(producer, key)
+        if file is None:
+            raise CauselineError(f"{self.folder} lacks the file {key}. Run its input again.")
+        return self.read([file])
 
     def files(self) -> dict[str, Path]:
         """Each key once: the current producer's file, else the latest of an earlier producer."""
@@ -77,4 +86,4 @@ def _read_file(file: Path, columns: list[str] | None) -> pa.Table:
     try:
         return pyarrow.parquet.ParquetFile(file).read(columns)
     except pa.ArrowInvalid as error:
-        raise CauselineError(f"{file} is damaged. Delete it, and run its filing again.") from error
+        raise CauselineError(f"{file} is damaged. Delete it, and run its input again.") from error

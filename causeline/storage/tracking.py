@@ -1,13 +1,16 @@
 """Runs in MLflow: under the home folder, or wherever MLFLOW_TRACKING_URI points."""
 
+import hashlib
+import json
 import logging
 import os
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 from causeline.errors import CauselineError
@@ -17,11 +20,40 @@ from causeline.storage.home import Home
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
+_JOB = "causeline.job"
+
+
+class Result(NamedTuple):
+    id: str
+    name: str
+    parameters: dict[str, str]
+    metrics: dict[str, float]
+
 
 @dataclass(frozen=True)
 class Run:
     client: "MlflowClient"
     id: str
+
+    def child(self, name: str) -> "AbstractContextManager[Run]":
+        parent = self.client.get_run(self.id)
+        tags = {"mlflow.parentRunId": self.id, _JOB: parent.data.tags[_JOB]}
+        return _opened(self.client, parent.info.experiment_id, name, tags)
+
+    def log_dataset(self, name: str, digest: str, url: str, rows: int, context: str) -> None:
+        from mlflow.entities import Dataset, DatasetInput, InputTag
+
+        source, profile = json.dumps({"url": url}), json.dumps({"num_rows": rows})
+        dataset = Dataset(name, digest, "http", source, profile=profile)
+        self.client.log_inputs(
+            self.id, [DatasetInput(dataset, [InputTag("mlflow.data.context", context)])]
+        )
+
+    def log_file(self, name: str, content: bytes | str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, name)
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+            self.log_path(file)
 
     def log_parameters(self, parameters: Mapping[str, object]) -> None:
         from mlflow.entities import Param
@@ -57,17 +89,63 @@ def attach(home: Home, run_id: str) -> Run:
 
 
 @contextmanager
-def start_run(home: Home, experiment: str, name: str) -> Iterator[Run]:
+def start_run(home: Home, experiment: str, name: str, job: str = "store") -> Iterator[Run]:
+    """Hold the job's lock, so any earlier run of it that is still open must have been killed."""
+    tags = {_JOB: hashlib.sha256(os.fsencode(home.path / job)).hexdigest()[:16]}
+    with home.locked(job):
+        with _connection(home) as client:
+            experiment_id = _experiment_id(client, home, experiment)
+            still_open = f"tags.`{_JOB}` = '{tags[_JOB]}' and attributes.status = 'RUNNING'"
+            for killed in client.search_runs([experiment_id], still_open):
+                client.set_terminated(killed.info.run_id, "KILLED")
+        with _opened(client, experiment_id, name, tags) as run:
+            yield run
+
+
+def benchmark_results(home: Home) -> list[Result]:
+    """The latest run of each benchmark that has reached its scores."""
     with _connection(home) as client:
-        run_id = client.create_run(
-            _experiment_id(client, home, experiment), run_name=name
-        ).info.run_id
-    status = "FAILED"
+        query = [_experiment_id(client, home, "benchmark")], "metrics.trainings > 0"
+        runs = list(page := client.search_runs(*query))
+        while page.token:
+            runs += (page := client.search_runs(*query, page_token=page.token))
+    latest = {run.data.params["benchmark"]: run for run in reversed(runs)}
+    return [
+        Result(run.info.run_id, run.info.run_name, run.data.params, run.data.metrics)
+        for run in latest.values()
+    ]
+
+
+def server_app(home: Home) -> Any:
+    """What `mlflow server` would run, without its extra processes."""
+    from mlflow.server import constants
+
+    os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = _embedded_uri(home)
+    # Clients write artifacts straight into this folder, so they can with no server too.
+    os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = home.mlflow_artifacts.as_uri()
+    from mlflow.server.fastapi_app import app
+
+    return app
+
+
+def link_to(home: Home, experiment: str) -> str:
+    """MLflow's UI would otherwise open on its GenAI page."""
+    with _connection(home) as client:
+        number = _experiment_id(client, home, experiment)
+    return f"{client.tracking_uri}/#/experiments/{number}/runs?workflowType=machine_learning"
+
+
+@contextmanager
+def _opened(
+    client: "MlflowClient", experiment_id: str, name: str, tags: Mapping[str, str]
+) -> Iterator[Run]:
+    run_id = client.create_run(experiment_id, run_name=name, tags=dict(tags)).info.run_id
+    status = "KILLED"
     try:
         yield Run(client, run_id)
         status = "FINISHED"
-    except KeyboardInterrupt:
-        status = "KILLED"
+    except Exception:
+        status = "FAILED"
         raise
     finally:
         client.set_terminated(run_id, status)
@@ -108,7 +186,8 @@ def _experiment_id(client: "MlflowClient", home: Home, name: str) -> str:
         # Without a server or a stated location, artifacts would land in the current folder.
         has_server = client.tracking_uri.startswith(("http", "databricks"))
         location = None if has_server else (home.mlflow_artifacts / name).as_uri()
-        return str(client.create_experiment(name, location))
+        tags = {"mlflow.experimentKind": "custom_model_development"}  # not GenAI, in the UI
+        return str(client.create_experiment(name, location, tags))
     if experiment.lifecycle_stage == "deleted":
         client.restore_experiment(experiment.experiment_id)
     return str(experiment.experiment_id)

@@ -1,20 +1,19 @@
 """The steps from a recipe and a corpus to a model folder and its scores."""
 
 import json
+import shutil
 from dataclasses import asdict
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from causeline.api import CausalReader
-from causeline.models.cdnet.trainer import Trainer
+from causeline.models.cdnet.recipes import Recipe
 from causeline.models.folder import ModelFolder
 from causeline.models.metrics import score_structures
-from causeline.models.recipes import Recipe
-from causeline.models.training import Epoch, describe_device
 from causeline.progress import say
 from causeline.publish import published
-from causeline.sources.corpora import Corpus
+from causeline.sources.corpora.labelled import Corpus
 from causeline.storage.home import Home
 from causeline.storage.provenance import provenance
 from causeline.storage.tracking import attach
@@ -25,6 +24,9 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
     """Train, going on from the key's checkpoint if there is one, unless its model exists."""
     if home.model(key).exists():
         return ModelFolder.open(home.model(key))
+    from causeline.models.cdnet.trainer import Trainer
+    from causeline.models.training import Epoch, describe_device
+
     run, dev = attach(home, run_id), corpus.dev()[: recipe.max_sentences]
     trainer = Trainer(recipe, corpus.train()[: recipe.max_sentences])
 
@@ -47,7 +49,7 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
     with published(home.model(key)) as draft:
         trainer.export(ModelFolder(draft))
         ModelFolder(draft).record.write_text(f"{json.dumps(record, indent=2)}\n")
-    home.checkpoint(key).unlink()
+    shutil.rmtree(home.checkpoint(key).parent)
     return ModelFolder.open(home.model(key))
 
 

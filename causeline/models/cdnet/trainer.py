@@ -2,23 +2,22 @@
 
 import hashlib
 import random
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from safetensors.torch import save
-from transformers import AutoModel, AutoTokenizer, logging
 
-from causeline.errors import InputError, UsageError
+from causeline.errors import InputError
 from causeline.models.cdnet.examples import Example, batch_of, example_of
 from causeline.models.cdnet.export import export
 from causeline.models.cdnet.extractor import Extractor, Indices
 from causeline.models.cdnet.network import Batch, CDNet
+from causeline.models.cdnet.recipes import Recipe
 from causeline.models.cdnet.tags import Scores
+from causeline.models.encoders import layers_above, load_encoder, load_tokenizer
 from causeline.models.folder import ModelFolder
-from causeline.models.recipes import Recipe
 from causeline.models.training import Epoch, batches_by_length, fit
 from causeline.models.words import WordSplitter
 from causeline.records import CausalSentence
@@ -49,30 +48,19 @@ class TorchBackend:
 class Trainer:
     def __init__(self, recipe: Recipe, labels: Sequence[CausalSentence]) -> None:
         self.recipe = recipe
-        logging.set_verbosity_error()  # it reports the pooler that we leave out
         torch.manual_seed(recipe.schedule.seed)
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(recipe.encoder)
-            encoder = AutoModel.from_pretrained(
-                recipe.encoder,
-                add_pooling_layer=False,
-                attn_implementation="eager",  # the fused kernel's backward pass is slow on a CPU
-                # A few channels reach ten times the others, which would take most of int8's range.
-                hidden_act="gelu_10",
-                hidden_dropout_prob=recipe.encoder_dropout,
-                attention_probs_dropout_prob=0.0,
-            )
-        except OSError as error:
-            raise UsageError(
-                f"The encoder {recipe.encoder} could not be loaded. "
-                "The first training needs to reach huggingface.co."
-            ) from error
-        self.model = CDNet(encoder, recipe.lstm_size, recipe.head_dropout, recipe.alpha)
-        self.extractor = Extractor(
-            WordSplitter(tokenizer.backend_tokenizer), TorchBackend(self.model)
+        tokenizer, self._mask_piece = load_tokenizer(recipe.encoder)
+        encoder = load_encoder(
+            recipe.encoder,
+            add_pooling_layer=False,
+            # A few channels reach ten times the others, which would take most of int8's range.
+            hidden_act="gelu_10",
+            hidden_dropout_prob=recipe.encoder_dropout,
+            attention_probs_dropout_prob=0.0,
         )
+        self.model = CDNet(encoder, recipe.lstm_size, recipe.head_dropout, recipe.alpha)
+        self.extractor = Extractor(WordSplitter(tokenizer), TorchBackend(self.model))
         self.encoder_hash = hashlib.sha256(save(encoder.state_dict())).hexdigest()
-        self._mask_piece: int = tokenizer.mask_token_id
         self._layer_count: int = encoder.config.num_hidden_layers
         examples = (
             example_of(self.extractor.split(each.sentence.text), each.structure) for each in labels
@@ -91,9 +79,8 @@ class Trainer:
     def _rate(self, parameter: str) -> float:
         if ".encoder." not in parameter:
             return self.recipe.head_rate
-        layer = re.search(r"\.layer\.(\d+)\.", parameter)
-        layers_above = self._layer_count - (int(layer[1]) + 1 if layer else 0)
-        return self.recipe.encoder_rate * self.recipe.layer_decay**layers_above
+        depth = layers_above(parameter, self._layer_count)
+        return self.recipe.encoder_rate * self.recipe.layer_decay**depth
 
     def _batches(self, chance: random.Random) -> list[Batch]:
         def length(example: Example) -> int:

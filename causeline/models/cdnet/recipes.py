@@ -1,25 +1,13 @@
-"""Recipes: every choice behind a trained model, as typed functions."""
+"""Recipes: every choice behind a trained CDNet, as typed functions."""
 
 import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
-from causeline.errors import UsageError
+from causeline.errors import chosen
+from causeline.models.schedule import Schedule
 from causeline.versions import TRAINER_VERSION
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    batch_size: int = 16
-    warmup: float = 0.1
-    weight_decay: float = 0.01
-    seed: int = 0
-
-    def share_of_peak_rate(self, progress: float) -> float:
-        """A straight rise during the warm-up, then a straight fall to zero."""
-        return min(progress / self.warmup, (1 - progress) / (1 - self.warmup))
 
 
 @dataclass(frozen=True)
@@ -45,7 +33,7 @@ class Recipe:
 
     def parameters(self) -> dict[str, object]:
         flat = asdict(self)
-        return {**flat.pop("schedule"), **flat}
+        return {"architecture": "cdnet", "recipe": flat.pop("name"), **flat.pop("schedule"), **flat}
 
 
 def cdnet() -> Recipe:
@@ -65,10 +53,8 @@ def cdnet_debug() -> Recipe:
     return replace(cdnet(), name="cdnet-debug", schedule=Schedule(epochs=2), max_sentences=64)
 
 
+RECIPES = {recipe.name: recipe for recipe in (cdnet(), cdnet_debug())}
+
+
 def named(name: str) -> Recipe:
-    recipes = [cdnet(), cdnet_debug()]
-    for recipe in recipes:
-        if recipe.name == name:
-            return recipe
-    choices = ", ".join(recipe.name for recipe in recipes)
-    raise UsageError(f"There is no recipe named {name!r}. Choose one of: {choices}.")
+    return RECIPES[chosen(name, RECIPES, "recipe")]

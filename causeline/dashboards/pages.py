@@ -1,0 +1,42 @@
+"""What all pages share."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from causeline.records import Span
+
+
+def _points(share: float, sign: str = "") -> str:
+    return f"{100 * share:{sign}.1f}".replace("-", "−")
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("causeline.dashboards"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {
+    "file_name": lambda path: PurePath(path).name,
+    "number": "{:,}".format,
+    "points": _points,
+}
+
+
+class Piece(NamedTuple):
+    text: str
+    role: str | None
+
+
+def pieces_of(text: str, marked: Iterable[tuple[Span, str]]) -> list[Piece]:
+    """The whole text, cut at the marked spans. Of two that overlap, the first keeps the words."""
+    pieces: list[Piece] = []
+    position = 0
+    for (start, end), role in sorted(marked):
+        pieces += Piece(text[position:start], None), Piece(text[max(start, position) : end], role)
+        position = max(position, end)
+    return [*pieces, Piece(text[position:], None)]

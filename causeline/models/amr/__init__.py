@@ -1,0 +1,1 @@
+"""AMR graphs: their roles, their alignment with the text, and the paths between events."""

@@ -1,0 +1,1 @@
+"""SemSIn (Hu et al., 2023): which events of a sentence are causally linked."""
