@@ -180,3 +180,13 @@ def test_settings_come_from_the_environment_before_the_file(causeline, tmp_path)
     (tmp_path / "causeline.toml").write_text('home = "from-file"')
     assert str(causeline.home) in causeline("status").stdout
     assert str(tmp_path / "from-file") in causeline("status", CAUSELINE_HOME="").stdout
+
+
+def test_no_segment_starts_or_ends_with_a_separator():
+    segments = [
+        found.sentence.text[start:end]
+        for found in package.extract(QUARTERLY)
+        for start, end in found.structure.segments
+    ]
+    assert "the launch of our repair service" in segments
+    assert segments == [segment.strip(" ,;:") for segment in segments]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from causeline.models.cdnet.pairs import candidate_pairs, edge_of, without_cycles
 from causeline.models.cdnet.tags import CONNECTIVE, Scores, Unit, best_units
 from causeline.models.words import Words, WordSplitter
-from causeline.records import Edge, Structure
+from causeline.records import Edge, Span, Structure
 
 Indices = NDArray[np.int64]
 
@@ -38,7 +38,7 @@ class Extractor:
         ]
         states, tag_scores = (np.concatenate(part, axis=1) for part in zip(*encoded, strict=True))
         units = best_units(tag_scores[0])
-        return _structure(words, units, self._edges(states, units))
+        return _structure(text, words, units, self._edges(states, units))
 
     def _edges(self, states: Scores, units: list[Unit]) -> list[Edge]:
         pairs = candidate_pairs(units)
@@ -55,20 +55,27 @@ class Extractor:
         return without_cycles(edges)
 
 
-def _structure(words: Words, units: list[Unit], edges: list[Edge]) -> Structure:
+def _structure(text: str, words: Words, units: list[Unit], edges: list[Edge]) -> Structure:
     """Keep the segments that have an edge, and number them from left to right."""
     if not edges:
         return Structure()
     linked = sorted({unit for edge in edges for unit in (edge.cause, edge.effect)})
     number = {unit: position for position, unit in enumerate(linked)}
     return Structure(
-        tuple(words.to_characters(units[unit].words) for unit in linked),
+        tuple(_trimmed(text, words.to_characters(units[unit].words)) for unit in linked),
         tuple(words.to_characters(unit.words) for unit in units if unit.kind == CONNECTIVE),
         tuple(
             Edge(number[cause], number[effect], kind, round(score, 4))
             for cause, effect, kind, score in sorted(edges)
         ),
     )
+
+
+def _trimmed(text: str, span: Span) -> Span:
+    """The colon after a lead-in, or the comma before a connective, belongs to neither side."""
+    inner = text[span.start : span.end].strip(" ,;:")
+    start = text.index(inner, span.start)
+    return Span(start, start + len(inner)) if inner else span
 
 
 def _row(values: object) -> Indices:
