@@ -20,6 +20,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 ENVIRONMENT = dict(os.environ)
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # as the commands do, for training in this process
 
 
 class Causeline:

@@ -78,8 +78,11 @@ def test_the_fallback_finds_a_predicate_or_nothing(text, mention, graph, concept
 
 def test_a_missing_graph_gives_no_path_and_a_broken_one_is_named():
     assert parsed("Rain caused floods", None, "Rain", "floods").paths == ((),)
-    with pytest.raises(InputError, match="Rain caused floods"):
-        parsed("Rain caused floods", "(c / cause-01 :ARG0 (", "Rain", "floods")
+    repeated_variable = "(c / cause-01 :ARG0 (r / rain-01) :ARG1 (r / flood-01))"
+    assert parsed("Rain caused floods", repeated_variable, "Rain", "floods").paths == ((),)
+    for broken in ("(c / cause-01 :ARG0 (", "(c / cause-01 :ARG1 )"):
+        with pytest.raises(InputError, match="Rain caused floods"):
+            parsed("Rain caused floods", broken, "Rain", "floods")
 
 
 def test_the_caches_give_back_what_they_were_given(tmp_path):

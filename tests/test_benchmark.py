@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import time
 
 import pandas
@@ -18,7 +19,9 @@ DEBUG = ["benchmark", "semsin-debug", "--set", "epochs=4"]
 @pytest.fixture(scope="module")
 def benchmarked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("benchmark")
-    causeline = Causeline(folder, CAUSELINE_CORPORA=str(write_corpora(folder / "corpora")))
+    # Dask gives a worker one thread, and scores repeat only with the same number.
+    corpora = str(write_corpora(folder / "corpora"))
+    causeline = Causeline(folder, CAUSELINE_CORPORA=corpora, OMP_NUM_THREADS="1")
     causeline.result = json.loads(causeline(*DEBUG).stdout)
     return causeline
 
@@ -27,13 +30,15 @@ def benchmarked(tmp_path_factory):
 def untrained(benchmarked, causeline):
     """Another home that has no predictions, but is spared the servers' set-up."""
     shutil.copytree(benchmarked.home / "prefect", causeline.home / "prefect")
-    causeline.environment["CAUSELINE_CORPORA"] = benchmarked.environment["CAUSELINE_CORPORA"]
+    causeline.environment = benchmarked.environment | {"CAUSELINE_HOME": str(causeline.home)}
     return causeline
 
 
 def scores(causeline):
     table = open_store(causeline.home).table("predictions")
-    return table.set_index(["training", "epoch", "sentence"])["score"].sort_index()
+    return table.set_index(["training", "epoch", "sentence", "first", "second"])[
+        "score"
+    ].sort_index()
 
 
 def test_a_parent_and_its_folds_have_the_same_names_and_their_files(benchmarked):
@@ -97,21 +102,24 @@ class Dispatched(SchedulerPlugin):
             self.resources.append(self.scheduler.tasks[key].resource_restrictions)
 
 
-def test_a_sweep_on_dask_takes_one_task_to_a_gpu_and_a_failed_fold_fails_it(untrained):
+def test_a_sweep_on_dask_takes_one_task_to_a_gpu_and_a_failed_fold_fails_it(benchmarked, untrained):
     cluster = LocalCluster(
         n_workers=1,
         threads_per_worker=2,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         resources={"GPU": 1},
+        env={"OMP_NUM_THREADS": "1"},
     )
     with cluster:
         cluster.scheduler.add_plugin(dispatched := Dispatched(cluster.scheduler))
         untrained.environment["CAUSELINE_DASK_ADDRESS"] = cluster.scheduler_address
-        output = untrained("benchmark", "semsin-debug", "--ablate", "no-structure").stdout
+        output = untrained(*DEBUG, "--ablate", "no-structure").stdout
+        sweep = scores(untrained)
         diverging = ["--set", "head_rate=1e30", "--set", "folds=[3]"]
         failure = untrained("benchmark", "semsin-debug", *diverging, status=1).stderr
     assert dispatched.resources == [{"GPU": 1}] * 5
+    assert sweep.loc[scores(benchmarked).index].equals(scores(benchmarked))
     full, ablated = map(json.loads, output.splitlines())
     assert ablated["f1_difference"] == pytest.approx(ablated["f1"] - full["f1"])
     assert "diverged in epoch 1 of fold 3" in failure
@@ -130,3 +138,11 @@ def test_a_sweep_on_dask_takes_one_task_to_a_gpu_and_a_failed_fold_fails_it(untr
 def test_a_wrong_call_lists_the_choices_and_starts_nothing(causeline, arguments, choices):
     assert choices in causeline("benchmark", *arguments, status=2).stderr
     assert not causeline.home.exists()
+
+
+def test_a_dask_address_that_nothing_answers_is_named(benchmarked):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        error = benchmarked(*DEBUG, status=1, CAUSELINE_DASK_ADDRESS=address).stderr
+    assert f"No Dask scheduler answers at {address}" in error

@@ -1,6 +1,7 @@
 import itertools
 import math
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -13,6 +14,9 @@ from causeline.models.semsin import recipes
 from causeline.models.semsin.examples import batch_of
 from causeline.models.semsin.network import focal_loss
 from causeline.models.semsin.trainer import Trainer
+from causeline.storage.corpora import CorpusCache
+from causeline.storage.home import Home
+from causeline.storage.trainings import Training
 from tests.event_corpora import NOUNS, parsed, story
 from tests.test_amr import GUARD
 
@@ -24,6 +28,7 @@ CHAIN = parsed(
 )
 UNPARSED = parsed("Fire followed the crash", None, "Fire", "crash")
 SENTENCES = [GUARD, CHAIN, UNPARSED]
+PACKING = ["bert", "roberta", "distilbert", "modernbert", "electra"]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +37,7 @@ def encoders(tmp_path_factory):
     tokenizer = AutoTokenizer.from_pretrained(recipes.MINILM)
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     folders = {}
-    for kind in ("bert", "roberta", "distilbert", "modernbert"):
+    for kind in (*PACKING, "mpnet"):
         folders[kind] = str(tmp_path_factory.mktemp(kind))
         config = AutoConfig.for_model(kind, **sizes, pad_token_id=1, initializer_range=0.3)
         AutoModel.from_config(config).save_pretrained(folders[kind])
@@ -51,7 +56,7 @@ def logits(trainer, sentences):
 
 
 @pytest.mark.parametrize("recipe", ["semsin-minilm", "semsin-paper"])
-@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert", "modernbert"])
+@pytest.mark.parametrize("kind", PACKING)
 def test_a_pair_s_score_depends_on_no_other_pair_or_sentence(encoders, kind, recipe):
     trainer = trainer_of(encoders[kind], recipe)
     alone = [
@@ -66,10 +71,11 @@ def test_a_pair_s_score_depends_on_no_other_pair_or_sentence(encoders, kind, rec
     )
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert", "modernbert"])
+@pytest.mark.parametrize("kind", PACKING)
 def test_packed_markers_leave_the_text_as_the_encoder_reads_it(encoders, kind):
     trainer = trainer_of(encoders[kind])
-    text, context = batch_of(trainer.examples([CHAIN])).text, trainer.model.context
+    longer_than_a_window = parsed("Rain fell , " * 30 + "so roads shut", None, "Rain", "shut")
+    text, context = batch_of(trainer.examples([longer_than_a_window])).text, trainer.model.context
     torch.testing.assert_close(context(text)[1], context.encoder(text.pieces)[0])
 
 
@@ -167,8 +173,26 @@ def test_it_learns_links_and_their_direction(tmp_path):
     assert found == {key: pair.forward for key, pair in labels.items()}
 
 
-def test_a_changed_encoder_folder_has_another_revision(encoders):
-    assert revision_of(encoders["bert"]) != revision_of(encoders["roberta"])
+def test_an_encoder_that_would_mix_packed_pairs_takes_only_inline_markers(encoders):
+    with pytest.raises(UsageError, match="markers=inline"):
+        trainer_of(encoders["mpnet"])
+    assert len(logits(trainer_of(encoders["mpnet"], markers="inline"), SENTENCES)) == 8
+
+
+def test_a_training_s_key_follows_its_encoder_s_files_and_not_its_threshold(encoders, tmp_path):
+    def key(**settings):
+        recipe = recipes.semsin_debug().changed({"encoder": str(folder)} | settings)
+        corpus = CorpusCache(Home(tmp_path), "esc", "checksum", "parser")
+        return Training(recipe, corpus, revision_of(recipe.encoder), fold=1, seed=0).key
+
+    folder = shutil.copytree(encoders["bert"], tmp_path / "encoder")
+    before = key()
+    assert key(threshold=0.3, folds=1, seeds="0, 1") == before != key(epochs=9)
+    shutil.copy(f"{encoders['roberta']}/model.safetensors", folder)
+    assert key() != before
+
+
+def test_an_encoder_that_is_not_there_is_named():
     with pytest.raises(UsageError, match="could not be loaded"):
         revision_of("/no/such/folder")
 
@@ -185,3 +209,18 @@ def test_a_changed_encoder_folder_has_another_revision(encoders):
 def test_a_bad_setting_lists_the_choices(settings, message):
     with pytest.raises(UsageError, match=message):
         recipes.semsin_esc().changed(settings)
+
+
+def test_the_same_seed_gives_the_same_scores_on_several_threads(encoders, tmp_path):
+    def scores(name):
+        trainer = trainer_of(encoders["bert"], epochs=2)
+        examples = trainer.examples(SENTENCES * 20)
+        trainer.train(examples, tmp_path / name, lambda epoch: None)
+        return list(trainer.score(examples))
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        assert scores("one") == scores("other")
+    finally:
+        torch.set_num_threads(threads)

@@ -66,7 +66,8 @@ def _log_variant(
     waits: Mapping[str, Wait],
     full: Sequence[FoldScores],
 ) -> tuple[Result, list[FoldScores]]:
-    home, key = trainings[0].corpus.home, key_of(*(each.key for each in trainings))
+    home, recipe = trainings[0].corpus.home, trainings[0].recipe
+    key = key_of(labels["ablation"], recipe.threshold, *(each.key for each in trainings))
     labels = {**labels, "benchmark": key}
     with start_run(home, "benchmark", name, f"benchmark-{key}") as parent:
         parent.log_parameters(parameters := _parameters(labels, trainings))

@@ -1,6 +1,7 @@
 """Pretrained encoders, from the hub or from a folder."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,12 +16,15 @@ from causeline.errors import UsageError
 
 logging.set_verbosity_error()  # it reports each pretraining head that we leave out
 logging.disable_progress_bar()
+# Or it would ask a service on the web to convert a model that has no safetensors.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
-def load_encoder(name: str, **config: Any) -> PreTrainedModel:
+def load_encoder(name: str, revision: str = "main", **config: Any) -> PreTrainedModel:
     with _explained(name):
         encoder: PreTrainedModel = AutoModel.from_pretrained(
             name,
+            revision=revision,
             dtype="float32",
             use_safetensors=True,
             attn_implementation="eager",  # the fused kernel's backward pass is slow on a CPU
@@ -31,10 +35,10 @@ def load_encoder(name: str, **config: Any) -> PreTrainedModel:
     return encoder
 
 
-def load_tokenizer(name: str) -> tuple[Tokenizer, int]:
+def load_tokenizer(name: str, revision: str = "main") -> tuple[Tokenizer, int]:
     """With the id of its mask piece."""
     with _explained(name):
-        tokenizer = AutoTokenizer.from_pretrained(name)
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     return tokenizer.backend_tokenizer, tokenizer.mask_token_id or 0
 
 

@@ -105,7 +105,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             ("forward_score", pa.float32()),
             ("loss", pa.float64()),
             ("seconds", pa.float64()),
-            ("device", pa.string()),
+            ("trained_with", pa.string()),
         ]
     ),
 }

@@ -32,7 +32,8 @@ class Training:
     @property
     def key(self) -> str:
         data = self.corpus.key, self.corpus.producers, self.fold
-        return key_of(_PRODUCER, self.recipe.settings(), self.encoder_revision, data, self.seed)
+        settings = self.recipe.settings() | {"threshold": None}  # it only reads the scores
+        return key_of(_PRODUCER, settings, self.encoder_revision, data, self.seed)
 
     @property
     def name(self) -> str:
@@ -65,7 +66,9 @@ class Training:
         files = map(self._epoch_file, range(1, self.recipe.epochs + 1))
         self._table.point_at(_PRODUCER)
         self._table.write(_PRODUCER, self.key, self._table.read(files).to_pylist())
-        shutil.rmtree(self.checkpoint.parent)
+
+    def remove_checkpoint(self) -> None:
+        shutil.rmtree(self.checkpoint.parent, ignore_errors=True)
 
     def predictions(self) -> pandas.DataFrame:
         frame: pandas.DataFrame = self._table.read_key(_PRODUCER, self.key).to_pandas()

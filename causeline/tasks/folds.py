@@ -8,10 +8,12 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from causeline.errors import CauselineError
+from causeline.storage.provenance import provenance
 from causeline.storage.trainings import Training
 
 # A process has one GPU and one random state, whatever the number of a worker's threads.
 _ONE_AT_A_TIME = threading.Lock()
+_DECISIVE_PACKAGES = ("torch", "torch-geometric", "transformers", "tokenizers")
 
 
 @task(cache_policy=NO_CACHE)
@@ -37,6 +39,7 @@ def _finish(training: Training) -> None:
         if not training.is_finished():
             _train(training)
             training.finish()
+        training.remove_checkpoint()
 
 
 def _train(training: Training) -> None:
@@ -44,12 +47,15 @@ def _train(training: Training) -> None:
     from causeline.models.training import Epoch, describe_device
 
     pairs = training.examples()
-    trainer = Trainer(training.recipe, training.seed)
+    trainer = Trainer(training.recipe, training.seed, training.encoder_revision)
     train, dev, test = (
         trainer.examples(training.corpus.read_parsed(set(pairs["sentence"][pairs["part"] == part])))
         for part in ("train", "dev", "test")
     )
-    device = json.dumps(describe_device())
+    # Kept with the scores, since a later run with other code may log them again.
+    here = provenance()
+    packages = {name: here["packages"][name] for name in _DECISIVE_PACKAGES}
+    setting = json.dumps({"device": describe_device(), "code": here["code"], "packages": packages})
 
     def predict(epoch: Epoch) -> None:
         scores = pandas.DataFrame([*trainer.score(dev), *trainer.score(test)])
@@ -60,7 +66,9 @@ def _train(training: Training) -> None:
             )
         training.write_epoch(
             epoch.number,
-            pairs.merge(scores).assign(loss=epoch.loss, seconds=epoch.seconds, device=device),
+            pairs.merge(scores).assign(
+                loss=epoch.loss, seconds=epoch.seconds, trained_with=setting
+            ),
         )
 
     trainer.train(train, training.checkpoint, predict)

@@ -1,5 +1,6 @@
 """A benchmark's results into MLflow: curves as they grow, then scores, predictions and pages."""
 
+import json
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -97,7 +98,7 @@ def _log_files(
 ) -> None:
     recipe, corpus = trainings[0].recipe, trainings[0].corpus
     test = pandas.concat([fold.test for fold in folds], ignore_index=True)
-    predictions = test.drop(columns=["loss", "seconds", "device"])
+    predictions = test.drop(columns=["loss", "seconds", "trained_with"])
     run.log_file("predictions.parquet", predictions.to_parquet())
     named = [(training.name, fold) for training, fold in zip(trainings, folds, strict=True)]
     run.log_file("precision_recall.png", plot_precision_recall(title, named))
@@ -111,7 +112,7 @@ def _log_files(
             "encoder_revision": trainings[0].encoder_revision,
             "trainings": [
                 {"key": each.key, "fold": each.fold, "seed": each.seed}
-                | {"device": fold.test["device"].iloc[0]}
+                | json.loads(fold.test["trained_with"].iloc[0])
                 for each, fold in zip(trainings, folds, strict=True)
             ],
             **provenance(),

@@ -24,6 +24,8 @@ def graph_of(sentence: EventSentence, text: str | None) -> AmrGraph:
         raise InputError(
             f"The graph of {sentence.id} is not PENMAN: {error.message}. Replace its file."
         ) from error
+    if any(None in triple for triple in parsed.triples):
+        raise InputError(f"The graph of {sentence.id} lacks a value. Replace its file.")
     words = align_words(sentence.text, text)
     nodes = [AmrNode(str(each.target), words.get(each)) for each in parsed.instances()]
     node_of = {each.source: index for index, each in enumerate(parsed.instances())}

@@ -15,10 +15,7 @@ def paths_of(graph: AmrGraph, pairs: Iterable[EventPair]) -> tuple[tuple[AmrPath
     network.add_nodes_from(range(len(graph.nodes)))
     network.add_edges_from((*edge, {}) for edge in graph.edges)
     ends = ((graph.event_nodes[pair.first], graph.event_nodes[pair.second]) for pair in pairs)
-    return tuple(
-        () if start is None or end is None else tuple(_shortest(network, start, end))
-        for start, end in ends
-    )
+    return tuple(tuple(_shortest(network, start, end)) for start, end in ends)
 
 
 def describe(path: AmrPath, graph: AmrGraph) -> str:
@@ -27,7 +24,11 @@ def describe(path: AmrPath, graph: AmrGraph) -> str:
     return "".join(steps) + concepts[-1]
 
 
-def _shortest(network: networkx.MultiDiGraph, start: int, end: int) -> Iterator[AmrPath]:
+def _shortest(
+    network: networkx.MultiDiGraph, start: int | None, end: int | None
+) -> Iterator[AmrPath]:
+    if start is None or end is None or not networkx.has_path(network, start, end):
+        return
     for nodes in sorted(map(tuple, networkx.all_shortest_paths(network, start, end))):
         # Two nodes may be joined by several roles.
         for roles in product(*(network[one][other] for one, other in pairwise(nodes))):

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
+from causeline.errors import UsageError
 from causeline.models.semsin.examples import Text
 
 _DISTANCE_BUCKETS = 16
@@ -26,7 +27,7 @@ class InlineMarkers(nn.Module):
         self.size: int = encoder.config.hidden_size
         self.encoder = encoder
         self.node_encoder = copy.deepcopy(encoder) if uses_graph else None
-        self.markers = nn.Parameter(0.02 * torch.randn(4, self.size))
+        self.markers = _new_markers(4, encoder)
         self.with_sentence = nn.Linear(2 * self.size, self.size)
 
     def forward(self, text: Text) -> tuple[Tensor, Tensor]:
@@ -60,12 +61,17 @@ class PackedMarkers(nn.Module):
         self.size = width
         self.encoder = encoder
         encoder.get_input_embeddings().requires_grad_(False)
-        self.markers = nn.Parameter(0.02 * torch.randn(2, width))
+        self.markers = _new_markers(2, encoder)
         self.distances = nn.Embedding(_DISTANCE_BUCKETS, 32)
         self.combine = nn.Sequential(nn.Linear(3 * width + 32, self.size), nn.GELU())
         # RoBERTa counts positions from just after its padding id.
         embeddings = getattr(encoder, "embeddings", None)
         self._first_position: int = getattr(embeddings, "padding_idx", -1) + 1
+        if not self._keeps_pairs_apart():
+            raise UsageError(
+                f"A {encoder.config.model_type} encoder cannot read packed markers. "
+                "Choose another encoder, or the setting markers=inline."
+            )
 
     def forward(self, text: Text) -> tuple[Tensor, Tensor]:
         lengths = text.mask.sum(dim=1, keepdim=True)
@@ -83,13 +89,39 @@ class PackedMarkers(nn.Module):
         states = self.encoder(
             inputs_embeds=vectors + markers,
             position_ids=positions + self._first_position,
-            attention_mask=torch.where(sees, 0.0, -1e9).unsqueeze(1),
+            attention_mask=self._attention_mask(sees, positions),
         )[0]
         first, second = states[is_marker].unflatten(0, (-1, 2)).unbind(dim=1)
         gaps = (text.pair_spans[:, 1, 0] - text.pair_spans[:, 0, 1]).clamp(min=0)
         distance = self.distances((2 * (gaps + 1).log2()).long().clamp(max=_DISTANCE_BUCKETS - 1))
         pairs = self.combine(torch.cat([first, second, first * second, distance], dim=-1))
         return pairs, states[:, : text.pieces.shape[1]]
+
+    def _attention_mask(self, sees: Tensor, positions: Tensor) -> Tensor | dict[str, Tensor]:
+        """What to add to the attention scores. Some of ModernBERT's layers see only a window."""
+        full = torch.where(sees, 0.0, -1e9).unsqueeze(1)
+        if "sliding_attention" not in getattr(self.encoder.config, "layer_types", ()):
+            return full
+        gaps = (positions.unsqueeze(1) - positions.unsqueeze(2)).abs().unsqueeze(1)
+        near = full.masked_fill(gaps > self.encoder.config.sliding_window, -1e9)
+        return {"full_attention": full, "sliding_attention": near}
+
+    @torch.no_grad()
+    def _keeps_pairs_apart(self) -> bool:
+        """An encoder with relative positions, such as MPNet, takes no notice of those we give."""
+        pieces, spans = torch.arange(5, 11)[None], torch.tensor([[1, 2], [2, 3], [4, 5]])
+        pairs, rows = spans[torch.tensor([[0, 1], [1, 2]])], torch.tensor([0, 0])
+        try:
+            together = self(Text(pieces, pieces > 0, rows, pairs))[0][1:]
+            alone = self(Text(pieces, pieces > 0, rows[1:], pairs[1:]))[0]
+        except (RuntimeError, TypeError, ValueError):  # it cannot take the mask
+            return False
+        return torch.allclose(together, alone, atol=1e-4)
+
+
+def _new_markers(count: int, encoder: PreTrainedModel) -> nn.Parameter:
+    width = encoder.get_input_embeddings().get_parameter("weight").shape[1]
+    return nn.Parameter(0.02 * torch.randn(count, width))
 
 
 def _at(rows: Tensor, indices: Tensor) -> Tensor:

@@ -1,10 +1,13 @@
 """Recipes: every choice behind a SemSIn benchmark, and the paper's ablations as changes to them."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
@@ -17,8 +20,20 @@ from causeline.errors import UsageError, chosen
 from causeline.models.schedule import Schedule
 from causeline.records import CorpusName, ParserName, SplitName
 
+
+def _listed(numbers: object) -> object:
+    """People type 3 or 1,2 as well as [1, 2]."""
+    return str(numbers).replace(",", " ").split() if isinstance(numbers, int | str) else numbers
+
+
+def _anchored(encoder: str) -> str:
+    """A worker has another current folder."""
+    return str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder
+
+
 Share = Annotated[float, Field(ge=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Numbers = Annotated[frozenset[Seed], Field(min_length=1), BeforeValidator(_listed)]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -33,10 +48,10 @@ class Recipe(BaseModel):
     split_seed: Seed = 0
     parser: ParserName = "authors"
     max_sentences: PositiveInt | None = None  # in each of train, dev and test
-    folds: Annotated[frozenset[PositiveInt], Field(min_length=1)] | None = None  # None: all
-    seeds: Annotated[frozenset[Seed], Field(min_length=1)] = frozenset({0})
+    folds: Numbers | None = None  # None: all
+    seeds: Numbers = frozenset({0})
 
-    encoder: str = "google-bert/bert-base-uncased"
+    encoder: Annotated[str, AfterValidator(_anchored)] = "google-bert/bert-base-uncased"
     # "inline" reads a sentence anew for each pair, and "packed" once for all of them.
     markers: Literal["inline", "packed"] = "inline"
     event_centric: bool = True
@@ -75,7 +90,7 @@ class Recipe(BaseModel):
             ) from error
 
     def settings(self) -> dict[str, Any]:
-        """Those that decide what one fold and seed will score."""
+        """Those that hold for each fold and seed."""
         return self.model_dump(exclude={"folds", "seeds"})
 
     def schedule(self, seed: int) -> Schedule:
@@ -117,12 +132,13 @@ def semsin_esc() -> Recipe:
         dropout=0.1,
         masked_events=0.5,
         focal_beta=0.7,
+        threshold=0.45,
     )
 
 
 def semsin_esc_random() -> Recipe:
     """Its test topics are trained on too, so the events' own words say more."""
-    return semsin_esc().changed({"split": "random", "masked_events": 0.2})
+    return semsin_esc().changed({"split": "random", "masked_events": 0.2, "epochs": 4})
 
 
 def semsin_ctb() -> Recipe:
@@ -134,6 +150,8 @@ def semsin_ctb() -> Recipe:
             "negatives_dropped": 0.75,
             "focal_beta": 0.6,
             "masked_events": 0.3,
+            "epochs": 4,
+            "threshold": 0.5,
         }
     )
 
@@ -141,7 +159,7 @@ def semsin_ctb() -> Recipe:
 def semsin_minilm() -> Recipe:
     """A small encoder, for ablations and for machines with no GPU."""
     return semsin_esc().changed(
-        {"encoder": MINILM, "encoder_rate": 2e-4, "frozen_layers": 0, "epochs": 4}
+        {"encoder": MINILM, "encoder_rate": 2e-4, "frozen_layers": 3, "epochs": 4, "threshold": 0.5}
     )
 
 

@@ -31,12 +31,12 @@ class PairScore(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, seed: int) -> None:
+    def __init__(self, recipe: Recipe, seed: int, revision: str = "main") -> None:
         self.recipe, self._schedule = recipe, recipe.schedule(seed)
-        tokenizer, self._mask_piece = load_tokenizer(recipe.encoder)
+        tokenizer, self._mask_piece = load_tokenizer(recipe.encoder, revision)
         self._split = WordSplitter(tokenizer)
         torch.manual_seed(seed)
-        encoder = load_encoder(recipe.encoder)
+        encoder = load_encoder(recipe.encoder, revision)
         self._config = encoder.config
         if recipe.frozen_layers >= self._config.num_hidden_layers:
             raise UsageError(
