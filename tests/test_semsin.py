@@ -58,7 +58,7 @@ def logits(trainer, sentences):
 @pytest.mark.parametrize("recipe", ["semsin-minilm", "semsin-paper"])
 @pytest.mark.parametrize("kind", PACKING)
 def test_a_pair_s_score_depends_on_no_other_pair_or_sentence(encoders, kind, recipe):
-    trainer = trainer_of(encoders[kind], recipe)
+    trainer = trainer_of(encoders[kind], recipe, neighbours=False)
     alone = [
         replace(each, sentence=replace(each.sentence, pairs=(pair,)), paths=(paths,))
         for each in SENTENCES
@@ -77,6 +77,16 @@ def test_packed_markers_leave_the_text_as_the_encoder_reads_it(encoders, kind):
     longer_than_a_window = parsed("Rain fell , " * 30 + "so roads shut", None, "Rain", "shut")
     text, context = batch_of(trainer.examples([longer_than_a_window])).text, trainer.model.context
     torch.testing.assert_close(context(text)[1], context.encoder(text.pieces)[0])
+
+
+def test_neighbours_are_the_pairs_of_the_same_sentence_alone(encoders):
+    trainer = trainer_of(encoders["bert"])
+    apart = [logits(trainer, [each]) for each in SENTENCES]
+    torch.testing.assert_close(logits(trainer, SENTENCES), torch.cat(apart), atol=1e-4, rtol=1e-4)
+    fewer = replace(CHAIN.sentence, pairs=CHAIN.sentence.pairs[:1])
+    assert not logits(trainer, [replace(CHAIN, sentence=fewer, paths=CHAIN.paths[:1])]).allclose(
+        apart[1][:1], atol=1e-4
+    )
 
 
 def test_the_paper_s_markers_stand_around_their_events(encoders):
@@ -145,10 +155,10 @@ def test_the_paper_s_sampling_repeats_positives_and_drops_three_negatives_in_ten
 
 
 def test_a_sentence_with_many_events_has_every_pair_scored(encoders):
-    words = [f"w{number}x" for number in range(15)]
+    words = [f"w{number}x" for number in range(18)]
     trainer = trainer_of(encoders["bert"])
     scores = trainer.score(trainer.examples([parsed(" ".join(words), None, *words)]))
-    assert sorted(each[1:3] for each in scores) == list(itertools.combinations(range(15), 2))
+    assert sorted(each[1:3] for each in scores) == list(itertools.combinations(range(18), 2))
 
 
 def test_a_sentence_that_the_encoder_cannot_hold_is_refused(encoders):
@@ -224,3 +234,9 @@ def test_the_same_seed_gives_the_same_scores_on_several_threads(encoders, tmp_pa
         assert scores("one") == scores("other")
     finally:
         torch.set_num_threads(threads)
+
+
+def test_the_lower_half_of_the_encoder_is_frozen():
+    model = trainer_of(recipes.MINILM).model
+    layers = model.context.encoder.encoder.layer
+    assert [layer.output.dense.weight.requires_grad for layer in layers] == [False] * 3 + [True] * 3

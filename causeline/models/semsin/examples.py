@@ -45,6 +45,7 @@ class Graph(NamedTuple):
 class Batch(NamedTuple):
     text: Text
     graph: Graph
+    pair_events: Tensor  # [pairs, 2 events]
     causal: Tensor
     forward: Tensor
 
@@ -105,13 +106,17 @@ def examples_of(
         causal = _longs([each.causal for each in pairs])
         forward = _longs([NO_DIRECTION if each.forward is None else each.forward for each in pairs])
         keys = [(sentence.id, each.first, each.second) for each in pairs]
-        yield Example(keys, Batch(text, graph, causal, forward))
+        yield Example(
+            keys, Batch(text, graph, _longs([each[:2] for each in pairs]), causal, forward)
+        )
 
 
 def batch_of(examples: Sequence[Example]) -> Batch:
-    texts, graphs = [], []
-    nodes = pairs = 0
-    for row, (_, (text, graph, _, _)) in enumerate(examples):
+    texts, graphs, pair_events = [], [], []
+    nodes = pairs = events = 0
+    for row, (_, (text, graph, own_events, _, _)) in enumerate(examples):
+        pair_events.append(own_events + events)
+        events += int(own_events.max()) + 1
         texts.append(text._replace(pair_rows=text.pair_rows + row))
         graphs.append(
             graph._replace(
@@ -127,6 +132,7 @@ def batch_of(examples: Sequence[Example]) -> Batch:
     return Batch(
         Text(*map(_stacked, zip(*texts, strict=True))),
         graph._replace(edges=graph.edges.T),
+        torch.cat(pair_events),
         torch.cat([example.batch.causal for example in examples]),
         torch.cat([example.batch.forward for example in examples]),
     )

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 
+from causeline.models.semsin import neighbours
 from causeline.models.semsin.context import InlineMarkers, PackedMarkers
 from causeline.models.semsin.examples import NO_DIRECTION, Batch
 from causeline.models.semsin.recipes import Recipe
@@ -26,6 +27,8 @@ class SemSIn(nn.Module):
         self.paths = PathAggregator(recipe, size) if recipe.paths else None
         self.dropout = nn.Dropout(recipe.dropout)
         width = self.context.size + size * (recipe.event_centric + recipe.paths)
+        self.neighbours = neighbours.Neighbours(width) if recipe.neighbours else None
+        width += neighbours.SIZE * recipe.neighbours
         # A softmax over two classes is a sigmoid of one number. The second is the direction.
         self.classifier = nn.Linear(width, 2)
 
@@ -41,7 +44,10 @@ class SemSIn(nn.Module):
                     parts.append(events)
                 if self.paths is not None:
                     parts.append(self.paths(nodes, events, batch.graph))
-            logits: Tensor = self.classifier(self.dropout(torch.cat(parts, dim=-1)))  # 9, 10
+            pairs = self.dropout(torch.cat(parts, dim=-1))  # 9
+            if self.neighbours is not None:
+                pairs = torch.cat([pairs, self.neighbours(pairs, batch.pair_events)], dim=-1)
+            logits: Tensor = self.classifier(pairs)  # 10
         return logits
 
     def forward(self, batch: Batch) -> Tensor:

@@ -10,7 +10,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -61,6 +60,7 @@ class Recipe(BaseModel):
     graph_encoder: Literal["rgcn", "gcn", "compgcn"] = "rgcn"
     graph_layers: PositiveInt = 3
     graph_size: Annotated[int, Field(gt=0, multiple_of=2)] | None = None  # None: the encoder's
+    neighbours: bool = False
     direction: bool = False
 
     epochs: PositiveInt = 50
@@ -69,7 +69,7 @@ class Recipe(BaseModel):
     head_rate: PositiveFloat = 1e-5
     layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
     warmup: Annotated[float, Field(gt=0, lt=1)] | None = None
-    frozen_layers: NonNegativeInt = 0  # at the bottom of the encoder
+    frozen_layers: Share = 0.0  # from the bottom of the encoder
     dropout: Share = 0.5
     masked_events: Share = 0.0  # hidden at random, so that the context has to decide
     focal_gamma: Annotated[float, Field(ge=0)] = 2.0
@@ -121,6 +121,7 @@ def semsin_esc() -> Recipe:
         encoder="FacebookAI/roberta-base",
         markers="packed",
         graph_size=128,
+        neighbours=True,
         direction=True,
         epochs=5,
         batch_size=8,
@@ -128,7 +129,7 @@ def semsin_esc() -> Recipe:
         head_rate=5e-4,
         layer_decay=0.9,
         warmup=0.1,
-        frozen_layers=6,
+        frozen_layers=0.5,
         dropout=0.1,
         masked_events=0.5,
         focal_beta=0.7,
@@ -159,7 +160,7 @@ def semsin_ctb() -> Recipe:
 def semsin_minilm() -> Recipe:
     """A small encoder, for ablations and for machines with no GPU."""
     return semsin_esc().changed(
-        {"encoder": MINILM, "encoder_rate": 2e-4, "frozen_layers": 3, "epochs": 4, "threshold": 0.5}
+        {"encoder": MINILM, "encoder_rate": 2e-4, "epochs": 4, "threshold": 0.5}
     )
 
 

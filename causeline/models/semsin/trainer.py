@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import torch
 
-from causeline.errors import UsageError
 from causeline.models.encoders import layers_above, load_encoder, load_tokenizer
 from causeline.models.semsin.examples import Batch, Example, batch_of, examples_of
 from causeline.models.semsin.network import SemSIn
@@ -17,7 +16,7 @@ from causeline.models.words import WordSplitter
 from causeline.records import ParsedSentence
 
 # Attention grows with the square of a row, so a sentence with more pairs takes several rows.
-_PACKED_PAIRS = 64
+_PACKED_PAIRS = 128
 _INLINE_MARKERS = 4
 _SCORING_BATCH = 16
 
@@ -38,14 +37,9 @@ class Trainer:
         torch.manual_seed(seed)
         encoder = load_encoder(recipe.encoder, revision)
         self._config = encoder.config
-        if recipe.frozen_layers >= self._config.num_hidden_layers:
-            raise UsageError(
-                f"{recipe.encoder} has {self._config.num_hidden_layers} layers, and "
-                f"{recipe.frozen_layers} would be frozen. Lower the setting frozen_layers."
-            )
         self.model = SemSIn(recipe, encoder)
         if recipe.frozen_layers:
-            self._freeze(self._config.num_hidden_layers - recipe.frozen_layers)
+            self._freeze()
 
     def examples(self, sentences: Iterable[ParsedSentence]) -> list[Example]:
         in_a_row = 1 if self.recipe.markers == "inline" else _PACKED_PAIRS
@@ -94,12 +88,13 @@ class Trainer:
             pieces[row, start:end] = self._mask_piece
         return batch._replace(text=text._replace(pieces=pieces))
 
-    def _freeze(self, trained_layers: int) -> None:
+    def _freeze(self) -> None:
         """The markers too, so that the backward pass can stop above the frozen layers."""
+        count = self._config.num_hidden_layers
+        trained = count - int(count * self.recipe.frozen_layers)
         self.model.context.markers.requires_grad_(False)
         for name, weights in self.model.named_parameters():
-            depth = layers_above(name, self._config.num_hidden_layers)
-            if "encoder." in name and depth >= trained_layers:
+            if "encoder." in name and layers_above(name, count) >= trained:
                 weights.requires_grad_(False)
 
     def _length(self, example: Example) -> int:
