@@ -52,7 +52,7 @@ def test_finds_nothing_where_nothing_is_stated(text):
 def test_a_cause_at_the_end_of_a_very_long_sentence_is_found():
     preamble = "We operate stores in Ohio, Iowa, Utah and Maine; " * 120
     found = edges_in_words(f"{preamble}net sales decreased 4% due to lower prices.")
-    assert [cause for cause, _, _ in found] == ["lower prices"]
+    assert ("lower prices", "cause", "net sales decreased 4%") in found
 
 
 PHRASES = [

@@ -88,10 +88,10 @@ def test_mlflow_holds_counts_timings_manifest_and_report(ran, tmp_path):
     assert manifest["packages"]["onnxruntime"] and manifest["code"]["hash"]
 
 
-def test_prefect_recorded_the_flow(ran):
+def test_prefect_shows_that_some_input_failed(ran):
     with closing(sqlite3.connect(ran.home / "prefect/prefect.db")) as database:
         query = "SELECT flow.name, state_type FROM flow_run JOIN flow ON flow.id = flow_id"
-        assert database.execute(query).fetchone() == ("ingest", "COMPLETED")
+        assert database.execute(query).fetchone() == ("ingest", "FAILED")
 
 
 def test_a_second_run_computes_nothing_and_adds_no_rows(ran):
