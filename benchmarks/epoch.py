@@ -20,6 +20,8 @@ from causeline.sources.corpora.pinned import ESC, SEMSIN_AMR
 from causeline.sources.corpora.splits import PUBLISHED
 from causeline.storage.home import Home
 
+_ONE_SENTENCE_IN = 6  # a whole epoch of the paper's takes minutes
+
 
 def first_training_fold() -> list[ParsedSentence]:
     settings, split = load_settings(), PUBLISHED["cross-topic"]
@@ -36,7 +38,7 @@ def first_training_fold() -> list[ParsedSentence]:
 
 
 def main(encoder: str = recipes.MINILM) -> None:
-    sentences = first_training_fold()
+    sentences = first_training_fold()[::_ONE_SENTENCE_IN]
     epochs: list[Epoch] = []
     for name in ("semsin-minilm", "semsin-paper"):
         trainer = Trainer(recipes.named(name).changed({"encoder": encoder, "epochs": 1}), seed=0)
