@@ -52,7 +52,7 @@ def benchmark(
         waits = {each.key: submit(training=each) for group in trainings.values() for each in group}
         for ablation, group in trainings.items():
             labels = {"architecture": "semsin", "recipe": recipe, "ablation": ablation}
-            name = f"{title} {ablation}" if full else title
+            name = f"{ablation}: {title}" if full else title  # MLflow's table cuts names short
             result, scores = _log_variant(name, labels, group, waits, full)
             results.append(result)
             full = full or scores
