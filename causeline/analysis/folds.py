@@ -7,9 +7,11 @@ import pandas
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
+from causeline.models.metrics import Matches
+
 Metrics = dict[str, float]
-_HEADLINE = ("precision", "recall", "f1")
 _COMPARED = ("f1", "f1_picked_on_test")
+_WITH_SPREAD = ["precision", "recall", *_COMPARED]
 
 
 class FoldScores(NamedTuple):
@@ -20,12 +22,7 @@ class FoldScores(NamedTuple):
 
 def score_pairs(predictions: pandas.DataFrame, threshold: float) -> Metrics:
     causal, found = predictions["causal"], predictions["score"] >= threshold
-    matched = int((causal & found).sum())
-    return {
-        "precision": matched / max(1, int(found.sum())),
-        "recall": matched / max(1, int(causal.sum())),
-        "f1": 2 * matched / max(1, int(causal.sum() + found.sum())),
-    }
+    return Matches(int((causal & found).sum()), int(causal.sum()), int(found.sum())).scores()
 
 
 def score_epoch(predictions: pandas.DataFrame, threshold: float) -> Metrics:
@@ -69,10 +66,10 @@ def mean_of(metrics: Sequence[Mapping[str, float]]) -> Metrics:
 
 def summarise(folds: Sequence[FoldScores]) -> Metrics:
     """Means over folds and seeds, and standard deviations where there are several."""
-    table = pandas.DataFrame([fold.metrics for fold in folds])
-    spread = table[list(dict.fromkeys(_HEADLINE + _COMPARED))].std().dropna()
+    metrics = [fold.metrics for fold in folds]
+    spread = pandas.DataFrame(metrics)[_WITH_SPREAD].std().dropna()
     return {
-        **mean_of([fold.metrics for fold in folds]),
+        **mean_of(metrics),
         **{f"{name}_std": float(value) for name, value in spread.items()},
         "trainings": len(folds),
     }

@@ -1,12 +1,10 @@
 """The `prepare-corpus` flow: a corpus to Parquet caches and folds, described in MLflow."""
 
-from typing import Annotated
-
 import pandas
 from prefect import flow
-from pydantic import Field
 
 from causeline.analysis.corpora import count_corpus, graph_coverage
+from causeline.models.semsin.recipes import Seed
 from causeline.records import CorpusName, ParserName, SplitName
 from causeline.settings import load_settings
 from causeline.sources.corpora.splits import describe_fold, fold_of, published_splits
@@ -21,7 +19,7 @@ def prepare_corpus(
     corpus: CorpusName = "esc",
     parser: ParserName = "authors",
     split: SplitName | None = None,
-    split_seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
+    split_seed: Seed = 0,
 ) -> dict[str, float]:
     """Store a corpus with its AMR graphs and paths, and a split: by default the published ones."""
     settings = load_settings()
@@ -32,8 +30,10 @@ def prepare_corpus(
         run.log_metrics(figures)
         examples, rows = cache.examples(), []
         for name in [split] if split else published_splits(corpus):
-            for fold in store_split(cache, name, split_seed):
-                balance = describe_fold(fold_of(examples, cache.read_split(name, split_seed), fold))
+            folds = store_split(cache, name, split_seed)
+            documents = cache.read_split(name, split_seed)
+            for fold in folds:
+                balance = describe_fold(fold_of(examples, documents, fold))
                 run.log_metrics({f"{name}/{key}": value for key, value in balance.items()}, fold)
                 rows.append({"split": name, "fold": fold} | balance)
         run.log_file("folds.csv", pandas.DataFrame(rows).to_csv(index=False, float_format="%.4f"))

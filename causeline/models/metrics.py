@@ -11,7 +11,7 @@ _EDGE_PUNCTUATION = " ,;:."
 
 
 @dataclass
-class _Tally:
+class Matches:
     matched: int = 0
     labelled: int = 0
     predicted: int = 0
@@ -25,12 +25,20 @@ class _Tally:
     def f1(self) -> float:
         return 2 * self.matched / max(1, self.labelled + self.predicted)
 
+    def scores(self) -> dict[str, float]:
+        """Under the names that every model logs."""
+        return {
+            "precision": self.matched / max(1, self.predicted),
+            "recall": self.matched / max(1, self.labelled),
+            "f1": self.f1,
+        }
+
 
 def score_structures(
     labels: Iterable[CausalSentence], predictions: Iterable[Structure]
 ) -> dict[str, float]:
     """`precision`, `recall` and `f1` count an edge only when its spans and kind are exact."""
-    exact, overlap, nested, sentences, connectives = (_Tally() for _ in range(5))
+    exact, overlap, nested, sentences, connectives = (Matches() for _ in range(5))
     complete = 0
     for label, prediction in zip(labels, predictions, strict=True):
         text = label.sentence.text
@@ -45,9 +53,7 @@ def score_structures(
         found_words = _connective_words(text, prediction)
         connectives.add(len(gold_words & found_words), len(gold_words), len(found_words))
     return {
-        "precision": exact.matched / max(1, exact.predicted),
-        "recall": exact.matched / max(1, exact.labelled),
-        "f1": exact.f1,
+        **exact.scores(),
         "f1_overlap": overlap.f1,
         "f1_nested": nested.f1,
         "f1_causal_sentence": sentences.f1,

@@ -14,6 +14,7 @@ from transformers import PreTrainedModel
 
 from causeline.models.cdnet import tags
 from causeline.models.cdnet.pairs import CLASS_COUNT
+from causeline.models.tensors import vectors_at
 
 NO_LABEL = -100
 
@@ -46,7 +47,7 @@ class Segmenter(nn.Module):
         self, piece_vectors: Tensor, word_starts: Tensor, piece_mask: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         pieces = self.encoder(inputs_embeds=piece_vectors, attention_mask=piece_mask)[0]
-        words = _select(pieces, word_starts)
+        words = vectors_at(pieces, word_starts)
         return words, self.tagger(words)
 
 
@@ -71,9 +72,9 @@ class RelationClassifier(nn.Module):
         starts, ends, kinds = units.unbind(dim=-1)
         lengths = (ends - starts).clamp(min=1)  # padding has no words
         sums = functional.pad(words.cumsum(dim=1), (0, 0, 1, 0))
-        means = (_select(sums, ends) - _select(sums, starts)) / lengths.unsqueeze(-1)
+        means = (vectors_at(sums, ends) - vectors_at(sums, starts)) / lengths.unsqueeze(-1)
         states = self._read(self.dropout(means + self.kinds(kinds)), unit_counts)
-        earlier, later = _select(states, pairs[..., 0]), _select(states, pairs[..., 1])
+        earlier, later = vectors_at(states, pairs[..., 0]), vectors_at(states, pairs[..., 1])
         logits: Tensor = self.classifier(torch.cat([earlier, later, later - earlier], dim=-1))
         return logits.log_softmax(dim=-1)
 
@@ -122,10 +123,6 @@ class CDNet(nn.Module):
                     reduction="sum",
                 )
         return loss / len(words)
-
-
-def _select(rows: Tensor, indices: Tensor) -> Tensor:
-    return rows.gather(1, indices.unsqueeze(-1).expand(-1, -1, rows.shape[-1]))
 
 
 def tag_loss(scores: Tensor, labels: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from transformers import PreTrainedModel
 
 from causeline.errors import UsageError
 from causeline.models.semsin.examples import Text
+from causeline.models.tensors import vectors_at
 
 _DISTANCE_BUCKETS = 16
 
@@ -39,8 +40,8 @@ class InlineMarkers(nn.Module):
         marker_places = text.pair_spans.flatten(1) - vectors.new_tensor([0.25, 0.5, 0.25, 0.5])
         order = torch.cat([piece_places, marker_places], dim=1).argsort(dim=1, stable=True)
         mask = functional.pad(text.mask, (0, 4), value=True).gather(1, order)
-        states = self.encoder(inputs_embeds=_at(vectors, order), attention_mask=mask)[0]
-        events = _at(states, order.argsort(dim=1)[:, [length, length + 2]])
+        states = self.encoder(inputs_embeds=vectors_at(vectors, order), attention_mask=mask)[0]
+        events = vectors_at(states, order.argsort(dim=1)[:, [length, length + 2]])
         sentence = states[:, :1].expand_as(events)
         pairs = self.with_sentence(torch.cat([sentence, events], dim=-1)).tanh().sum(dim=1)  # 7, 8
         if self.node_encoder is None:
@@ -122,7 +123,3 @@ class PackedMarkers(nn.Module):
 def _new_markers(count: int, encoder: PreTrainedModel) -> nn.Parameter:
     width = encoder.get_input_embeddings().get_parameter("weight").shape[1]
     return nn.Parameter(0.02 * torch.randn(count, width))
-
-
-def _at(rows: Tensor, indices: Tensor) -> Tensor:
-    return rows.take_along_dim(indices.unsqueeze(-1), dim=1)
