@@ -13,7 +13,9 @@ from causeline.models.encoders import revision_of
 from causeline.models.semsin import recipes
 from causeline.models.semsin.examples import batch_of
 from causeline.models.semsin.network import focal_loss
+from causeline.models.semsin.stated import hints_of
 from causeline.models.semsin.trainer import Trainer
+from causeline.records import Edge, Event, EventPair, EventSentence, Span, Structure
 from causeline.storage.corpora import CorpusCache
 from causeline.storage.home import Home
 from causeline.storage.trainings import Training
@@ -77,6 +79,20 @@ def test_packed_markers_leave_the_text_as_the_encoder_reads_it(encoders, kind):
     longer_than_a_window = parsed("Rain fell , " * 30 + "so roads shut", None, "Rain", "shut")
     text, context = batch_of(trainer.examples([longer_than_a_window])).text, trainer.model.context
     torch.testing.assert_close(context(text)[1], context.encoder(text.pieces)[0])
+
+
+def test_hints_tell_which_events_a_stated_cause_joins():
+    text = "Sales fell because the strike halted output , he said ."
+    words = ("fell", "strike", "halted", "said")
+    events = tuple(Event((Span(text.index(each), text.index(each) + len(each)),)) for each in words)
+    pairs = tuple(EventPair(*ends, False) for ends in [(0, 1), (0, 2), (1, 2), (0, 3)])
+    stated = Structure((Span(0, 10), Span(19, 43)), (Span(11, 18),), (Edge(1, 0, "cause", 0.9),))
+    assert hints_of(EventSentence("1", "a", None, text, events, pairs), stated) == [
+        [0, 1, 0.9, 0, 1, 1, 1, 0.5],
+        [0, 1, 0.9, 0, 1, 0, 1, 0.5],
+        [1, 0, 0, 0, 0, 0, 0, 0],
+        [0] * 8,
+    ]
 
 
 def test_neighbours_are_the_pairs_of_the_same_sentence_alone(encoders):

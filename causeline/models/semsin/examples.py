@@ -13,8 +13,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from causeline.errors import InputError
 from causeline.models.amr.roles import GROUPS, group_of
+from causeline.models.semsin.stated import hints_of
 from causeline.models.words import Words, WordSplitter
-from causeline.records import AmrNode, ParsedSentence, Span
+from causeline.records import AmrNode, ParsedSentence, Span, Structure
 
 # Nodes with no word share this many learned vectors, by a hash of their concept.
 CONCEPT_BUCKETS = 2048
@@ -46,6 +47,7 @@ class Batch(NamedTuple):
     text: Text
     graph: Graph
     pair_events: Tensor  # [pairs, 2 events]
+    hints: Tensor  # [pairs, hints]
     causal: Tensor
     forward: Tensor
 
@@ -62,7 +64,11 @@ class Example(NamedTuple):
 
 
 def examples_of(
-    parsed: ParsedSentence, split: WordSplitter, pairs_in_a_row: int, most_pieces: int
+    parsed: ParsedSentence,
+    stated: Structure,
+    split: WordSplitter,
+    pairs_in_a_row: int,
+    most_pieces: int,
 ) -> Iterator[Example]:
     sentence = parsed.sentence
     words = split(sentence.text)
@@ -81,6 +87,7 @@ def examples_of(
     concepts = _longs([zlib.crc32(node.concept.encode()) % CONCEPT_BUCKETS for node in nodes])
     edges = _longs([edge[:2] for edge in parsed.graph.edges]).view(-1, 2).T
     edge_roles = _longs([_role(edge.role) for edge in parsed.graph.edges])
+    hints = torch.tensor(hints_of(sentence, stated), dtype=torch.float)
     for start in range(0, len(sentence.pairs), pairs_in_a_row):
         pairs = sentence.pairs[start : start + pairs_in_a_row]
         by_pair = enumerate(parsed.paths[start : start + pairs_in_a_row])
@@ -106,15 +113,14 @@ def examples_of(
         causal = _longs([each.causal for each in pairs])
         forward = _longs([NO_DIRECTION if each.forward is None else each.forward for each in pairs])
         keys = [(sentence.id, each.first, each.second) for each in pairs]
-        yield Example(
-            keys, Batch(text, graph, _longs([each[:2] for each in pairs]), causal, forward)
-        )
+        events, own_hints = _longs([each[:2] for each in pairs]), hints[start:][: len(pairs)]
+        yield Example(keys, Batch(text, graph, events, own_hints, causal, forward))
 
 
 def batch_of(examples: Sequence[Example]) -> Batch:
     texts, graphs, pair_events = [], [], []
     nodes = pairs = events = 0
-    for row, (_, (text, graph, own_events, _, _)) in enumerate(examples):
+    for row, (_, (text, graph, own_events, *_)) in enumerate(examples):
         pair_events.append(own_events + events)
         events += int(own_events.max()) + 1
         texts.append(text._replace(pair_rows=text.pair_rows + row))
@@ -133,6 +139,7 @@ def batch_of(examples: Sequence[Example]) -> Batch:
         Text(*map(_stacked, zip(*texts, strict=True))),
         graph._replace(edges=graph.edges.T),
         torch.cat(pair_events),
+        torch.cat([example.batch.hints for example in examples]),
         torch.cat([example.batch.causal for example in examples]),
         torch.cat([example.batch.forward for example in examples]),
     )

@@ -9,6 +9,7 @@ from causeline.models.semsin import neighbours
 from causeline.models.semsin.context import InlineMarkers, PackedMarkers
 from causeline.models.semsin.examples import NO_DIRECTION, Batch
 from causeline.models.semsin.recipes import Recipe
+from causeline.models.semsin.stated import HINT_COUNT
 from causeline.models.semsin.structure import GraphEncoder, PathAggregator
 
 
@@ -26,7 +27,10 @@ class SemSIn(nn.Module):
         self.graph = GraphEncoder(recipe, piece_size, size) if recipe.uses_graph else None
         self.paths = PathAggregator(recipe, size) if recipe.paths else None
         self.dropout = nn.Dropout(recipe.dropout)
-        width = self.context.size + size * (recipe.event_centric + recipe.paths)
+        self.hints = nn.Linear(HINT_COUNT, size, bias=False) if recipe.stated_causes else None
+        width = self.context.size + size * (
+            recipe.event_centric + recipe.paths + recipe.stated_causes
+        )
         self.neighbours = neighbours.Neighbours(width) if recipe.neighbours else None
         width += neighbours.SIZE * recipe.neighbours
         # A softmax over two classes is a sigmoid of one number. The second is the direction.
@@ -44,6 +48,8 @@ class SemSIn(nn.Module):
                     parts.append(events)
                 if self.paths is not None:
                     parts.append(self.paths(nodes, events, batch.graph))
+            if self.hints is not None:
+                parts.append(self.hints(batch.hints))
             pairs = self.dropout(torch.cat(parts, dim=-1))  # 9
             if self.neighbours is not None:
                 pairs = torch.cat([pairs, self.neighbours(pairs, batch.pair_events)], dim=-1)

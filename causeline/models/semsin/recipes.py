@@ -62,6 +62,7 @@ class Recipe(BaseModel):
     graph_size: Annotated[int, Field(gt=0, multiple_of=2)] | None = None  # None: the encoder's
     neighbours: bool = False
     direction: bool = False
+    stated_causes: bool = False
 
     epochs: PositiveInt = 50
     batch_size: PositiveInt = 20

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import torch
 
+from causeline.models.cdnet.runtime import load_extractor
 from causeline.models.encoders import layers_above, load_encoder, load_tokenizer
+from causeline.models.folder import ModelFolder
 from causeline.models.semsin.examples import Batch, Example, batch_of, examples_of
 from causeline.models.semsin.network import SemSIn
 from causeline.models.semsin.recipes import Recipe
 from causeline.models.training import Epoch, batches_by_length, fit, mixed_precision, moved
 from causeline.models.words import WordSplitter
-from causeline.records import ParsedSentence
+from causeline.records import ParsedSentence, Structure
 
 # Attention grows with the square of a row, so a sentence with more pairs takes several rows.
 _PACKED_PAIRS = 128
@@ -34,6 +36,7 @@ class Trainer:
         self.recipe, self._schedule = recipe, recipe.schedule(seed)
         tokenizer, self._mask_piece = load_tokenizer(recipe.encoder, revision)
         self._split = WordSplitter(tokenizer)
+        self._cdnet = load_extractor(ModelFolder.open(None)) if recipe.stated_causes else None
         torch.manual_seed(seed)
         encoder = load_encoder(recipe.encoder, revision)
         self._config = encoder.config
@@ -45,7 +48,11 @@ class Trainer:
         in_a_row = 1 if self.recipe.markers == "inline" else _PACKED_PAIRS
         # RoBERTa keeps two of its positions for itself.
         room = getattr(self._config, "max_position_embeddings", 512) - 2 - _INLINE_MARKERS
-        return [row for each in sentences for row in examples_of(each, self._split, in_a_row, room)]
+        rows: list[Example] = []
+        for each in sentences:
+            stated = self._cdnet(each.sentence.text) if self._cdnet else Structure()
+            rows += examples_of(each, stated, self._split, in_a_row, room)
+        return rows
 
     def train(
         self, examples: Sequence[Example], checkpoint: Path, after_epoch: Callable[[Epoch], None]
