@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run install test lint constraints
+.PHONY: run install test soak lint constraints
 
 # make run FILES=~/filings
 run: install
@@ -12,6 +12,10 @@ install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# The endurance tests at their full length.
+soak: .venv/installed-dev
+	$(BIN)/pytest --soak tests/test_endurance.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -20,8 +20,11 @@ def extract(texts_or_paths: str | Path | Iterable[str | Path]) -> "list[CausalSe
     A string is one sentence, unless it is the path of a file or folder.
     """
     from causeline import api
+    from causeline.settings import load_settings
+    from causeline.storage.registry import last_known_champion
 
-    return api.extract(texts_or_paths)
+    settings = load_settings()
+    return api.extract(texts_or_paths, last_known_champion(settings), settings.workers)
 
 
 def open_store(home: str | Path | None = None) -> "Store":

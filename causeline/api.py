@@ -9,8 +9,7 @@ from pathlib import Path
 from causeline.errors import InputError, UsageError
 from causeline.models.cdnet.runtime import load_extractor
 from causeline.models.folder import ModelFolder
-from causeline.records import CausalSentence, Sentence
-from causeline.settings import load_settings
+from causeline.records import CausalSentence, Sentence, Structure
 from causeline.sources.files import SUFFIXES, find_inputs, printable, suffix_of
 from causeline.sources.filing import read_filing
 
@@ -34,6 +33,10 @@ class CausalReader:
                 structures = threads.map(self._extract, [sentence.text for sentence in chunk])
                 yield from map(CausalSentence, chunk, structures)
 
+    def structures(self, labels: Iterable[CausalSentence]) -> list[Structure]:
+        """What it finds in sentences that have labels."""
+        return [each.structure for each in self([label.sentence for label in labels])]
+
 
 @lru_cache(maxsize=1)
 def causal_reader(model: ModelFolder, workers: int) -> CausalReader:
@@ -41,7 +44,9 @@ def causal_reader(model: ModelFolder, workers: int) -> CausalReader:
     return CausalReader(model, workers)
 
 
-def extract(texts_or_paths: str | Path | Iterable[str | Path]) -> list[CausalSentence]:
+def extract(
+    texts_or_paths: str | Path | Iterable[str | Path], model: ModelFolder, workers: int
+) -> list[CausalSentence]:
     items = [texts_or_paths] if isinstance(texts_or_paths, str | Path) else texts_or_paths
     sentences: list[Sentence] = []
     for number, item in enumerate(items, start=1):
@@ -55,8 +60,7 @@ def extract(texts_or_paths: str | Path | Iterable[str | Path]) -> list[CausalSen
                 sentences += read_filing(path).sentences
             except InputError as error:
                 raise InputError(f"{printable(path)}: {error}") from error
-    settings = load_settings()
-    return list(causal_reader(ModelFolder.open(settings.model), settings.workers)(sentences))
+    return list(causal_reader(model, workers)(sentences))
 
 
 def _names_file(text: str) -> bool:

@@ -1,8 +1,11 @@
 """The frozen types that every layer speaks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Literal, NamedTuple
+
+from causeline.keys import key_of
 
 Section = Literal["mdna", "risk_factors", "release", "other"]
 SectionStatus = Literal["found", "pointer", "absent"]
@@ -12,6 +15,9 @@ CorpusName = Literal["esc", "causal-timebank"]
 ParserName = Literal["authors"]
 SplitName = Literal["cross-topic", "random", "ten-fold", "by-topic", "by-document", "by-company"]
 Part = Literal["train", "dev", "test"]
+LabelRole = Literal["train", "validation", "test"]
+
+ARCHIVE_HOST = "https://www.sec.gov"
 
 
 class Span(NamedTuple):
@@ -70,6 +76,24 @@ class Cover:
     accession: str | None = None
 
 
+class Listed(NamedTuple):
+    """A filing as one of EDGAR's indexes lists it, under one of its filers."""
+
+    accession: str
+    cik: int
+    company: str
+    form: str
+    filed: date
+
+    @property
+    def cover(self) -> Cover:
+        return Cover(**self._asdict())
+
+    @property
+    def path(self) -> str:
+        return f"/Archives/edgar/data/{self.cik}/{self.accession}.txt"
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     id: str | int
@@ -106,6 +130,19 @@ class CausalSentence:
 
     def to_dict(self) -> dict[str, Any]:
         return self.sentence.to_dict() | self.structure.to_dict()
+
+
+def digest_of(sentences: Iterable[CausalSentence]) -> str:
+    return key_of([(each.sentence.text, each.structure.to_dict()) for each in sentences])
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledSet:
+    """A validation set may choose between models. A test set is only reported."""
+
+    name: str
+    role: LabelRole
+    sentences: tuple[CausalSentence, ...]
 
 
 @dataclass(frozen=True, slots=True)

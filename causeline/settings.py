@@ -1,13 +1,25 @@
 """Settings, from the environment or else from `causeline.toml` in the current folder."""
 
 import os
+import re
 import tomllib
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PositiveInt, ValidationError
+from cronsim import CronSim, CronSimError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    NonNegativeFloat,
+    PositiveInt,
+    ValidationError,
+)
 from pydantic_settings import (
     BaseSettings,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     TomlConfigSettingsSource,
@@ -17,6 +29,26 @@ from causeline.errors import UsageError
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free one
+
+
+def names_in(typed: object) -> tuple[str, ...]:
+    """Forms or companies as people type them: in a list or between commas, and in any case."""
+    text = ",".join(map(str, typed)) if isinstance(typed, list | tuple) else str(typed)
+    names = (name.strip(" \t\r[]\"'").upper() for name in re.split(r"[,;\n]", text))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def companies_in(typed: object) -> tuple[str, ...]:
+    """Unlike a form's name, a ticker holds no space."""
+    return names_in(" ".join(names_in(typed)).split())
+
+
+def _cron(text: str) -> str:
+    try:
+        CronSim(text, datetime.now())
+    except CronSimError as error:
+        raise ValueError(f"{error} in the cron expression") from error
+    return text
 
 
 def _usable_cores() -> int:
@@ -35,6 +67,33 @@ class Settings(BaseSettings):
     dask_address: str | None = None
     prefect_port: Port = 4200
     mlflow_port: Port = 5000
+
+    edgar_contact: str | None = None
+    edgar_url: HttpUrl | None = None
+    edgar_backoff_seconds: NonNegativeFloat = 2  # before the first retry, and then doubled
+    edgar_ban_seconds: NonNegativeFloat = 660  # a ban lasts ten minutes
+    forms: Annotated[tuple[str, ...], NoDecode, BeforeValidator(names_in), Field(min_length=1)] = (
+        *("10-K", "10-KT", "10-Q", "10-QT", "20-F", "8-K"),
+        *("10-K/A", "10-KT/A", "10-Q/A", "10-QT/A", "20-F/A", "8-K/A"),
+    )
+    watchlist: Annotated[tuple[str, ...], NoDecode, BeforeValidator(companies_in)] = ()
+    drop_folder: Folder | None = None
+    # The index is built from about 22:00, and may take hours.
+    schedule: Annotated[str, AfterValidator(_cron)] = "0 4 * * *"
+    notify: str | None = None
+
+    @property
+    def follows_edgar(self) -> bool:
+        """A drop folder with no contact is the only source."""
+        return bool(self.edgar_contact) or self.drop_folder is None
+
+    def user_agent(self) -> str:
+        if "@" not in (contact := " ".join((self.edgar_contact or "").split())):
+            raise UsageError(
+                "The SEC asks who is calling. Set CAUSELINE_EDGAR_CONTACT, or edgar_contact in "
+                "causeline.toml, to your company's name and your e-mail address."
+            )
+        return contact
 
     @classmethod
     def settings_customise_sources(

@@ -1,5 +1,10 @@
 """Small fictional filings in the shapes that real ones take."""
 
+import shutil
+
+from safetensors.numpy import load_file, save_file
+
+from causeline.models.folder import SHIPPED, ModelFolder
 from causeline.sources.files import SAMPLE
 
 QUARTERLY = SAMPLE / "harrowmere-10-Q-2025-06-30.htm"
@@ -62,3 +67,11 @@ def submission(*documents, accession="9999999902-25-000001", item="Other Events"
 
 def texts(filing, section="mdna"):
     return [sentence.text for sentence in filing.sentences if sentence.section == section]
+
+
+def damaged_model(folder):
+    """The shipped model, with each word given another's vector."""
+    model = ModelFolder(shutil.copytree(SHIPPED, folder))
+    table = load_file(model.word_table)
+    save_file({name: rows[::-1].copy() for name, rows in table.items()}, model.word_table)
+    return ModelFolder.open(folder)

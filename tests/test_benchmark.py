@@ -74,6 +74,16 @@ def test_a_second_run_trains_nothing(benchmarked):
     assert benchmarked.home.joinpath("leaderboard.html").read_text().count("semsin-debug") == 1
 
 
+def test_a_replay_trains_again_and_tells_a_changed_corpus(benchmarked):
+    fold = benchmarked.runs("benchmark")[1].info.run_id
+    assert benchmarked("replay", fold).stdout == "identical\n"
+    changed = shutil.copytree(benchmarked.folder / "corpora", benchmarked.folder / "changed")
+    max(changed.glob("esc/**/*.tab")).write_text("")
+    verdict = benchmarked("replay", fold, status=1, CAUSELINE_CORPORA=str(changed)).stdout
+    assert "corpus esc have changed" in verdict and "fold 1: scores differ" in verdict
+    assert not (benchmarked.home / "replay").exists()
+
+
 def test_a_killed_benchmark_resumes_to_the_same_scores(benchmarked, untrained):
     with untrained.start(*DEBUG) as process:
         while not (saved := list(untrained.home.glob("checkpoints/*/state.safetensors"))):

@@ -49,7 +49,14 @@ def test_run_then_serve_with_its_deployments_then_run_again(causeline):
     with serve(causeline) as (process, addresses):
         api = addresses["PREFECT_API_URL"]
         names = [each["name"] for each in httpx.post(f"{api}/flows/filter").json()]
-        assert sorted(names) == ["benchmark", "ingest", "prepare-corpus", "train"]
+        assert sorted(names) == [
+            "benchmark",
+            "ingest",
+            "nightly",
+            "prepare-corpus",
+            "reevaluate",
+            "train",
+        ]
         assert "already running" in causeline("serve", status=2).stderr
 
         watched("benchmark/manual", "-p", "recipe=semsin-debug")

@@ -14,7 +14,7 @@ from causeline.records import CausalSentence, Edge, Span, Structure
 from causeline.sources.files import hash_file
 from causeline.sources.filing import read_filing
 from causeline.storage.ledger import Ledger
-from causeline.storage.rows import FilingRow
+from causeline.storage.rows import FilingRow, Origin
 from causeline.storage.store import Store
 from tests.builders import SALES, annual_report, submission
 
@@ -36,8 +36,14 @@ def add(store, path, content, model="first"):
         filing.text_hash, model, [CausalSentence(each, STRUCTURE) for each in filing.sentences]
     )
     with Ledger.open(store) as ledger:
-        ledger.record(FilingRow.of(filing, path, hash_file(path)), path)
+        origin = Origin.of_file(path, hash_file(path))
+        ledger.record(FilingRow.of(filing, origin), origin)
     return filing
+
+
+def fail(ledger, path, reason):
+    origin = Origin.of_file(path, None)
+    ledger.record(FilingRow.failure(reason, origin), origin)
 
 
 def filing_ids(store):
@@ -88,7 +94,7 @@ def test_a_failure_goes_when_its_file_has_left_the_folder(store, tmp_path):
     (tmp_path / "kept.htm").touch()
     with Ledger.open(store) as ledger:
         for path in (tmp_path / "gone.htm", tmp_path / "kept.htm", tmp_path.parent / "other.htm"):
-            ledger.record(FilingRow.failure("empty", path, None), path)
+            fail(ledger, path, "empty")
         ledger.forget_vanished_failures([tmp_path])
     assert {Path(path).name for path in store.table("filings")["path"]} == {"kept.htm", "other.htm"}
 
@@ -104,7 +110,7 @@ def test_a_mended_file_replaces_its_failure(store, tmp_path):
     path = tmp_path / "a.htm"
     for reason in ("empty", "cut short"):
         with Ledger.open(store) as ledger:
-            ledger.record(FilingRow.failure(reason, path, None), path)
+            fail(ledger, path, reason)
     assert list(store.table("filings")["reason"]) == ["cut short"]
     filing = add(store, path, REPORT)
     assert filing_ids(store) == [filing.id]
@@ -141,7 +147,7 @@ def test_a_new_model_neither_loses_nor_doubles_a_filing(store, tmp_path, causeli
     add(store, tmp_path / "b.htm", annual_report("Costs fell a little."))
     add(store, tmp_path / "a.htm", REPORT, model="another")
     assert sorted(store.table("structures")["model"]) == ["another"] * 2 + ["first"] * 2
-    assert causeline("status").stdout.count("owed: ") == 2  # neither is the shipped model
+    assert "another model has read 2" in causeline("status").stdout  # neither is the shipped one
 
 
 def test_a_store_of_a_newer_format_is_refused(store, causeline):

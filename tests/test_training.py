@@ -15,8 +15,9 @@ from causeline.models.cdnet.trainer import Trainer
 from causeline.models.folder import ModelFolder
 from causeline.models.metrics import score_structures
 from causeline.models.schedule import Schedule
-from causeline.sources.corpora.labelled import Corpus
+from causeline.settings import Settings
 from causeline.sources.jsonl import read_labelled
+from causeline.storage.labels import Labels
 
 
 def record(effect, connective, cause):
@@ -55,16 +56,20 @@ def save(path, records):
 def corpus(tmp_path):
     save(tmp_path / "filing-causality/train.jsonl", RECORDS)
     save(tmp_path / "filing-causality/dev.jsonl", RECORDS[::5])
-    return Corpus.find(tmp_path, "filing-causality")
+    return Labels(Settings(home=tmp_path / "home", corpora=tmp_path))
+
+
+def dev(corpus):
+    return corpus.sets(["validation"])[-1].sentences
 
 
 def trainer_for(corpus, epochs):
     schedule = Schedule(epochs, batch_size=4)
-    return Trainer(replace(recipes.cdnet(), schedule=schedule), corpus.train())
+    return Trainer(replace(recipes.cdnet(), schedule=schedule), corpus.training())
 
 
 def test_dev_sentences_are_never_trained_on(corpus):
-    assert len(corpus.train()) == len(RECORDS) - len(corpus.dev())
+    assert len(corpus.training()) == len(RECORDS) - len(dev(corpus))
 
 
 @pytest.mark.parametrize(
@@ -88,8 +93,8 @@ def test_it_learns_and_the_int8_export_agrees_with_torch(corpus, tmp_path):
     trainer.export(ModelFolder(tmp_path / "model"))
     exported = ModelFolder.open(tmp_path / "model")
     for extractor in (trainer.extractor, load_extractor(exported)):
-        found = [extractor(each.sentence.text) for each in corpus.dev()]
-        assert score_structures(corpus.dev(), found)["f1"] == 1
+        found = [extractor(each.sentence.text) for each in dev(corpus)]
+        assert score_structures(dev(corpus), found)["f1"] == 1
     assert exported.word_table.read_bytes() == ModelFolder.open(None).word_table.read_bytes()
     assert b"network.py" not in exported.segmenter.read_bytes()
 
@@ -123,6 +128,11 @@ def test_the_train_flow_logs_a_model_that_extract_can_use(corpus, causeline):
         "manifest.json",
         "model",
     }
-    found = causeline("extract", corpus.dev_file, CAUSELINE_MODEL=str(folder)).stdout
-    assert found != causeline("extract", corpus.dev_file).stdout
-    assert len(found.splitlines()) == len(corpus.dev())
+    challenger = causeline.mlflow().get_model_version_by_alias("cdnet", "challenger")
+    assert (challenger.run_id, challenger.tags["model"]) == (
+        run.info.run_id,
+        run.data.params["model"],
+    )
+    found = causeline("extract", "filing-causality/dev.jsonl", CAUSELINE_MODEL=str(folder)).stdout
+    assert found != causeline("extract", "filing-causality/dev.jsonl").stdout
+    assert len(found.splitlines()) == len(dev(corpus))

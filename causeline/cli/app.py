@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from causeline.cli import corpus, jobs, queries, streams
+from causeline.cli import corpus, filings, jobs, models, queries, service, streams
 from causeline.errors import CauselineError, UsageError
 
 _INTERRUPTED = 130
@@ -18,14 +18,23 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    jobs.run,
+    filings.run,
+    filings.fetch,
+    filings.nightly,
     streams.sentences,
     streams.extract,
     queries.status,
     queries.export,
-    jobs.train,
+    filings.reevaluate,
+    models.review,
+    models.train,
+    models.promote,
+    models.rollback,
+    filings.backfill,
     jobs.benchmark,
+    jobs.replay,
     jobs.serve,
+    service.service,
 ):
     app.command()(command)
 app.add_typer(corpus.app, name="corpus")

@@ -1,59 +1,10 @@
-"""Commands that run a Prefect flow. Each checks its call first, as the servers take seconds."""
+"""Commands for benchmarks, replays and the servers."""
 
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-
-
-def run(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(help="Filings or folders of them. By default, the sample.", readable=False),
-    ] = None,
-) -> None:
-    """Store the filings' causes, log the run to MLflow, and print the report's path."""
-    from causeline.flows.services import services
-    from causeline.models.folder import ModelFolder
-    from causeline.progress import say
-    from causeline.settings import load_settings
-    from causeline.sources.files import SAMPLE, find_inputs
-    from causeline.storage.home import Home
-
-    settings, paths = load_settings(), paths or [SAMPLE]
-    find_inputs(paths, leave_out=settings.home)
-    ModelFolder.open(settings.model)
-    with services(Home(settings.home)):
-        from causeline.flows.ingest import IncompleteError, ingest
-
-        try:
-            result, status = ingest([path.absolute() for path in paths]), 0
-        except IncompleteError as error:
-            result, status = error.result, 1
-    say(result.summary)
-    print(result.report)
-    raise typer.Exit(status)
-
-
-def train(recipe: Annotated[str, typer.Argument(help="Such as cdnet or cdnet-debug.")]) -> None:
-    """Train a model, log it to MLflow, and print its folder."""
-    from causeline.flows.services import services
-    from causeline.models.cdnet import recipes
-    from causeline.progress import say
-    from causeline.settings import load_settings
-    from causeline.sources.corpora.labelled import Corpus
-    from causeline.storage.home import Home
-
-    settings = load_settings()
-    Corpus.find(settings.corpora, recipes.named(recipe).corpus)
-    with services(Home(settings.home)):
-        from causeline.flows.train import train as train_flow
-
-        result = train_flow(recipe)
-    say("dev set: " + ", ".join(f"{name} {score:.3f}" for name, score in result.scores.items()))
-    print(result.folder)
 
 
 def benchmark(
@@ -86,6 +37,26 @@ def benchmark(
     say(f"Leaderboard: {home.leaderboard}")
 
 
+def replay(run_id: Annotated[str, typer.Argument(help="As MLflow shows it.")]) -> None:
+    """Recompute an ingestion, a night or a benchmark, and say whether it is identical."""
+    from causeline.flows.services import services
+    from causeline.progress import say
+    from causeline.settings import load_settings
+    from causeline.storage.home import Home
+
+    with services(Home(load_settings().home)):
+        from causeline.flows.replay import replay as replay_flow
+
+        differences, changes = replay_flow(run_id.strip())
+    if not differences:
+        if changes:
+            say("\n".join(["Changed since then, with no effect:", *changes]))
+        print("identical")
+        return
+    print("differs", *differences, *changes or ["No version has changed."], sep="\n")
+    raise typer.Exit(1)
+
+
 def serve() -> None:
     """Run Prefect, MLflow and the deployments on loopback, until stopped."""
     from causeline.flows.serving import serving
@@ -95,7 +66,7 @@ def serve() -> None:
     with suppress(KeyboardInterrupt), serving(load_settings()) as servers:
         for name, address in servers.addresses.items():
             print(f"export {name}={address}", flush=True)
-        say("\n".join([*servers.pages, "Ready. Ctrl-C stops it."]))
+        say("\n".join([*servers.notes, "Ready. Ctrl-C stops it."]))
         servers.watch()
 
 

@@ -2,12 +2,12 @@
 
 import sys
 from enum import StrEnum
-from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from causeline.cli.names import unused_name
 from causeline.errors import UsageError
 
 
@@ -21,14 +21,19 @@ class Format(StrEnum):
 def status() -> None:
     """Show what is stored, and what is still owed."""
     from causeline.dashboards.coverage import Coverage, Input
-    from causeline.models.folder import ModelFolder
     from causeline.settings import load_settings
+    from causeline.storage.days import Days
+    from causeline.storage.registry import last_known_champion
     from causeline.storage.store import Store
 
     settings = load_settings()
-    store, model = Store(settings.home), ModelFolder.open(settings.model)
-    rows = store.filing_rows()
+    store, model = Store(settings.home), last_known_champion(settings)
+    rows, days = store.filing_rows(), Days(store.home)
     print(f"home: {settings.home}\nmodel: {model.id}")
+    if done := days.having("done"):
+        print(f"EDGAR days: {len(done):,} done, from {done[0]} to {done[-1]}")
+    if owed := days.having("owed"):
+        print(f"owed: {len(owed):,} of EDGAR's days, from {owed[0]}. Run `causeline nightly`.")
     if not rows:
         print("Nothing is stored yet. Start with `causeline run`.")
         return
@@ -37,10 +42,9 @@ def status() -> None:
     if report := store.home.latest_report():
         print(f"latest report: {report}")
     for row in coverage.filings("failed"):
-        print(f"failed: {row.path}: {row.reason}")
-    for row in coverage.filings("done"):
-        if row.narrative not in coverage.causes:
-            print(f"owed: {row.path}: Only another model has read it. Run it again.")
+        print(f"{'given up' if row.is_given_up else 'failed'}: {row.path}: {row.reason}")
+    if stale := sum(row.narrative not in coverage.causes for row in rows if row.narrative):
+        print(f"owed: only another model has read {stale:,} of them. Run `causeline backfill`.")
 
 
 def export(
@@ -71,7 +75,7 @@ def export(
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
             as_text(parts, stream)
         return
-    output = output or _unused_name(table, file_format)
+    output = output or unused_name(table, file_format)
     if output.exists() and not output.is_file():
         raise UsageError(f"{output} is not a regular file. Name one, or leave --output out.")
     with published(output.resolve()) as draft:
@@ -85,8 +89,3 @@ def export(
                 parts, draft
             )
     print(output)
-
-
-def _unused_name(table: str, suffix: str) -> Path:
-    stems = chain([table], (f"{table}-{number}" for number in count(2)))
-    return next(path for stem in stems if not (path := Path(f"{stem}.{suffix}")).exists())

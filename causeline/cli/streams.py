@@ -28,11 +28,11 @@ def sentences(files: Files) -> None:
 def extract(files: Files) -> None:
     """Print each sentence with its causes, effects and offsets."""
     from causeline.api import causal_reader
-    from causeline.models.folder import ModelFolder
     from causeline.settings import load_settings
+    from causeline.storage.registry import last_known_champion
 
     settings = load_settings()
-    _print_lines(files, causal_reader(ModelFolder.open(settings.model), settings.workers))
+    _print_lines(files, causal_reader(last_known_champion(settings), settings.workers))
 
 
 def _print_lines(files: list[Path], step: Step) -> None:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
-from causeline.records import FilingStatus
+from causeline.records import CausalSentence, FilingStatus, digest_of
+from causeline.storage.documents import document_of
 from causeline.storage.rows import FilingRow
 from causeline.storage.store import Store
 
@@ -22,6 +23,7 @@ class Coverage:
         self, store: Store, model_id: str, inputs: Sequence[Input], passed_over: Sequence[str] = ()
     ) -> None:
         self.model_id, self.inputs, self.passed_over = model_id, inputs, passed_over
+        self._store = store
         texts = {each.row.narrative for each in inputs}
         self.causes = {
             text: causes
@@ -54,15 +56,30 @@ class Coverage:
             "{causal_sentences:,} of {sentences:,} sentences state a cause."
         ).format_map(self.counts())
 
+    def problems(self) -> list[str]:
+        count = len(self.filings("failed"))
+        return [f"{count:,} failed. `causeline status` gives the reasons."] if count else []
+
+    def structures_of(self, row: FilingRow) -> list[CausalSentence]:
+        return self._store.read_structures(row.narrative, self.model_id) if row.narrative else []
+
     def manifest(self) -> dict[str, Any]:
         inputs = [
-            {
-                "path": path,
-                "sha256": file_hash,
-                "filing_id": row.filing_id,
-                "status": row.status,
-                "reason": row.reason,
-            }
+            {"path": path, "sha256": file_hash, "filing_id": row.filing_id} | self._result(row)
             for path, file_hash, row in self.inputs
         ]
         return {"model": self.model_id, "inputs": inputs, "passed_over": list(self.passed_over)}
+
+    def _result(self, row: FilingRow) -> dict[str, Any]:
+        """All that a replay needs to read the filing again and to compare."""
+        if row.status == "failed":
+            return {"status": row.status, "reason": row.reason}
+        home = self._store.home
+        return {
+            "status": row.status,
+            "reason": row.reason,
+            "form": row.form,
+            "document": document_of(home, row.origin).relative_to(home.path).as_posix(),
+            "text_hash": row.text_hash,
+            "structures": digest_of(self.structures_of(row)),
+        }

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from causeline.records import Span
+from causeline.analysis.chains import nodes_of
+from causeline.records import CausalSentence, Span
 
 
 def _points(share: float, sign: str = "") -> str:
@@ -40,3 +41,12 @@ def pieces_of(text: str, marked: Iterable[tuple[Span, str]]) -> list[Piece]:
         pieces += Piece(text[position:start], None), Piece(text[max(start, position) : end], role)
         position = max(position, end)
     return [*pieces, Piece(text[position:], None)]
+
+
+def highlighted(causal: CausalSentence) -> list[Piece]:
+    structure = causal.structure
+    marked: list[tuple[Span, str]] = [
+        (structure.segments[node.segment], node.role) for node in nodes_of(structure)
+    ]
+    marked += ((span, "connective") for span in structure.connectives)
+    return pieces_of(causal.sentence.text, marked)

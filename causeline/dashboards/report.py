@@ -7,10 +7,9 @@ from typing import NamedTuple
 from causeline.analysis.chains import nodes_of
 from causeline.dashboards import diagram
 from causeline.dashboards.coverage import Coverage
-from causeline.dashboards.pages import TEMPLATES, Piece, pieces_of
-from causeline.records import CausalSentence, Section, Span
+from causeline.dashboards.pages import TEMPLATES, Piece, highlighted
+from causeline.records import CausalSentence, Section
 from causeline.storage.rows import FilingRow
-from causeline.storage.store import Store
 
 SECTION_NAMES: dict[Section, str] = {
     "mdna": "MD&A",
@@ -26,12 +25,12 @@ class Claim(NamedTuple):
     drawing: diagram.Diagram | None
 
 
-def render_report(store: Store, coverage: Coverage) -> Iterator[str]:
+def render_report(coverage: Coverage) -> Iterator[str]:
     """In pieces, and loading one filing at a time, so that a large run needs little memory."""
 
     def claims_by_section(row: FilingRow) -> list[tuple[str, list[Claim]]]:
-        found = store.read_causal(row.narrative, coverage.model_id) if row.narrative else []
-        sections = groupby(found, key=lambda each: each.sentence.section)
+        causal = (each for each in coverage.structures_of(row) if each.structure.edges)
+        sections = groupby(causal, key=lambda each: each.sentence.section)
         return [(SECTION_NAMES[section], list(_claims(group))) for section, group in sections]
 
     return TEMPLATES.get_template("report.html").generate(
@@ -56,13 +55,7 @@ def _claims(section: Iterable[CausalSentence]) -> Iterator[Claim]:
 
 
 def _claim(causal: CausalSentence, heading: str | None) -> Claim:
-    text, structure = causal.sentence.text, causal.structure
-    nodes = nodes_of(structure)
-    marked: list[tuple[Span, str]] = [
-        (structure.segments[node.segment], node.role) for node in nodes
-    ]
-    marked += ((span, "connective") for span in structure.connectives)
     # With one effect, the highlights already say what explains what.
-    needs_drawing = len({edge.effect for edge in structure.edges}) > 1
-    drawing = diagram.draw(causal, nodes) if needs_drawing else None
-    return Claim(heading, pieces_of(text, marked), drawing)
+    needs_drawing = len({edge.effect for edge in causal.structure.edges}) > 1
+    drawing = diagram.draw(causal, nodes_of(causal.structure)) if needs_drawing else None
+    return Claim(heading, highlighted(causal), drawing)

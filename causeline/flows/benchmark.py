@@ -9,12 +9,13 @@ from causeline.analysis.folds import FoldScores, paired_differences, summarise
 from causeline.errors import chosen
 from causeline.flows.dispatch import Wait, dispatcher
 from causeline.flows.parameters import one_of
+from causeline.keys import key_of
 from causeline.models.semsin import recipes
 from causeline.settings import load_settings
 from causeline.sources.corpora.pinned import SOURCES
 from causeline.sources.corpora.splits import PUBLISHED
 from causeline.storage.tracking import Result, start_run
-from causeline.storage.trainings import Training, key_of
+from causeline.storage.trainings import Training
 from causeline.tasks.corpora import store_corpus, store_split
 from causeline.tasks.folds import find_encoder, train_fold
 from causeline.tasks.results import following, log_benchmark, log_fold, log_leaderboard

@@ -1,84 +1,87 @@
-"""The `ingest` flow: files to the store, a report and an MLflow run."""
+"""Flows that take what they are asked for into the store: files, companies, or its own history."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 from prefect import flow
 
-from causeline.dashboards.coverage import Coverage, Input
-from causeline.errors import InputError
-from causeline.flows.tally import Tally
-from causeline.models.cdnet.runtime import BACKEND
-from causeline.models.folder import ModelFolder
-from causeline.progress import say, tracked
+from causeline.errors import UsageError
+from causeline.flows.intake import Intake
+from causeline.flows.outcome import Outcome
+from causeline.progress import tracked
+from causeline.records import Listed
 from causeline.settings import load_settings
-from causeline.sources.files import SAMPLE, find_inputs, hash_file, printable
-from causeline.storage.ledger import Ledger
-from causeline.storage.provenance import provenance
-from causeline.storage.store import Store
-from causeline.storage.tracking import start_run
-from causeline.tasks.ingestion import extract_structures, read_file, write_report
-
-
-@dataclass(frozen=True)
-class Ingested:
-    report: Path
-    summary: str
-
-
-class IncompleteError(InputError):
-    """Fails the flow run, once the inputs that are sound have been stored."""
-
-    def __init__(self, result: Ingested) -> None:
-        super().__init__(f"{result.summary} The reasons are in {result.report}.")
-        self.result = result
+from causeline.sources.edgar.client import Edgar, UnreachableError
+from causeline.sources.edgar.companies import ciks_of, history_of, unknown_tickers
+from causeline.sources.files import SAMPLE, find_inputs
+from causeline.storage.home import Home
 
 
 @flow
-def ingest(paths: list[Path] | None = None) -> Ingested:
+def ingest(paths: list[Path] | None = None) -> Outcome:
     """Store the causes that filings state, and write a report. By default it reads the sample."""
     settings, paths = load_settings(), paths or [SAMPLE]
-    inputs, model = find_inputs(paths, leave_out=settings.home), ModelFolder.open(settings.model)
-    store, tally = Store(settings.home), Tally("files_read", "sentences_extracted")
-    name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
-    with start_run(store.home, "ingest", name) as run:
-        run.log_parameters({"model": model.id, "backend": BACKEND, "workers": settings.workers})
-        store.use_model(model.id)
-        with Ledger.open(store) as ledger:
-            done = [
-                _ingest_file(path, store, ledger, model, settings.workers, tally)
-                for path in tracked(inputs.files, "Reading", len(inputs.files))
-            ]
-            ledger.forget_vanished_failures([path for path in paths if path.is_dir()])
-            # A later file may have been the submission that an earlier one belongs to.
-            done = [each._replace(row=ledger.standing(each.row)) for each in done]
-        coverage = Coverage(store, model.id, done, list(map(printable, inputs.passed_over)))
-        with tally.timing("report"):
-            report = write_report(settings.home, coverage, f"{name}-{run.id[:6]}")
-        counts = coverage.counts() | tally.totals()
-        run.log_metrics(counts)
-        run.log_manifest(coverage.manifest() | {"backend": BACKEND} | provenance())
-        run.log_path(report)
-    result = Ingested(report, coverage.summary())
-    if counts["filings_failed"]:
-        raise IncompleteError(result)
-    return result
+    inputs = find_inputs(paths, leave_out=settings.home)
+    with Intake.open(settings, "ingest") as intake:
+        intake.passed_over += inputs.passed_over
+        for path in tracked(inputs.files, "Reading", len(inputs.files)):
+            intake.take_file(path)
+        intake.ledger.forget_vanished_failures([path for path in paths if path.is_dir()])
+        outcome = _finish(intake)
+    return outcome.unless_incomplete()
 
 
-def _ingest_file(
-    path: Path, store: Store, ledger: Ledger, model: ModelFolder, workers: int, tally: Tally
-) -> Input:
-    """The filing's row is written last, so a `done` row always has its sentences and structures."""
-    file_hash = hash_file(path)
-    row = ledger.filing_of(file_hash)
-    if row is None or (row.narrative and not store.has_sentences(row.narrative)):
-        with tally.timing("read", files_read=1):
-            row = read_file(store.home.path, path, file_hash)
-    if row.narrative and not store.has_structures(row.narrative, model.id):
-        with tally.timing("extract", sentences_extracted=row.sentences):
-            extract_structures(store.home.path, row.narrative, model, workers)
-    ledger.record(row, path)
-    if row.reason:
-        say(f"{row.status}: {printable(path)}: {row.reason}")
-    return Input(printable(path.absolute()), file_hash, row)
+@flow
+def fetch(
+    companies: list[str], forms: list[str], since: date = date.min, until: date = date.max
+) -> Outcome:
+    """The same for companies' filings on EDGAR."""
+    settings, problems = load_settings(), []
+    home = Home(settings.home)
+    with home.locked(), Edgar(settings, home.ban) as edgar:
+        filings = _filings_of(edgar, companies, forms, since, until)
+        with Intake.open(settings, "ingest") as intake:
+            try:
+                intake.take_listed(edgar, filings, "Fetching")
+            except UnreachableError as error:
+                problems.append(str(error))
+            outcome = _finish(intake, problems)
+    return outcome.unless_incomplete()
+
+
+@flow
+def backfill(since: date | None = None) -> Outcome:
+    """Redo stored filings with the champion, from their kept documents."""
+    with Intake.open(load_settings(), "backfill") as intake:
+        rows = [
+            row
+            for row in intake.store.filing_rows()
+            if row.status != "failed"
+            and (row.filed or row.period or date.max) >= (since or date.min)
+        ]
+        for row in tracked(rows, "Backfilling", len(rows), "filing"):
+            intake.take_stored(row)
+        outcome = _finish(intake, with_report=False)
+    return outcome.unless_incomplete()
+
+
+def _filings_of(
+    edgar: Edgar, companies: Sequence[str], forms: Sequence[str], since: date, until: date
+) -> list[Listed]:
+    """Latest first, and each once, whichever of its filers were asked for."""
+    ciks = ciks_of(edgar, companies)
+    if problem := unknown_tickers(companies, ciks):
+        raise UsageError(problem)
+    listed = (
+        each for cik in sorted({*ciks.values()}) for each in history_of(edgar, cik, since, until)
+    )
+    chosen = {each.accession: each for each in listed if each.form in forms}
+    return sorted(chosen.values(), key=lambda each: each.filed, reverse=True)
+
+
+def _finish(intake: Intake, problems: Sequence[str] = (), with_report: bool = True) -> Outcome:
+    coverage = intake.coverage()
+    report = intake.report(coverage) if with_report else None
+    intake.log(coverage)
+    return Outcome(intake.run.id, report, coverage.summary(), [*problems, *coverage.problems()])

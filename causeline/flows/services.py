@@ -1,6 +1,7 @@
 """Prefect and MLflow for the length of one command: the user's, else serve's, else embedded."""
 
 import os
+import shutil
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,7 @@ from causeline.flows.children import LOOPBACK, address_of, child
 from causeline.storage import tracking
 from causeline.storage.home import Home
 
+_LEAST_FREE_BYTES = 2**22
 # The user's own value wins over each of these.
 ENVIRONMENT = {
     "DO_NOT_TRACK": "1",
@@ -39,7 +41,7 @@ ENVIRONMENT = {
 def services(home: Home) -> Iterator[None]:
     """Enter this before importing a flow: both libraries read the environment as they load."""
     set_environment()
-    with ExitStack() as stack:
+    with _with_room(home), ExitStack() as stack:
         # Two first runs must not set up one database together.
         with home.locked("prefect"):
             for name, address in (home.served() or {}).items():
@@ -74,6 +76,25 @@ def check_prefect() -> None:
                 "No Prefect server answers at PREFECT_API_URL. Start it, or unset the variable "
                 "to use the embedded one."
             )
+
+
+@contextmanager
+def _with_room(home: Home) -> Iterator[None]:
+    """A full disk shows as an error of SQLite, Prefect, MLflow or Arrow, whichever meets it."""
+
+    def check() -> None:
+        if home.path.exists() and shutil.disk_usage(home.path).free < _LEAST_FREE_BYTES:
+            raise CauselineError(
+                f"The disk that holds {home.path} is full. Make room and run again: "
+                "all that was finished is stored."
+            )
+
+    check()
+    try:
+        yield
+    except Exception:
+        check()
+        raise
 
 
 def _flush_events() -> None:

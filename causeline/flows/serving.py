@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from causeline.errors import UsageError
@@ -21,7 +22,7 @@ _PREFECT, _MLFLOW = "PREFECT_API_URL", "MLFLOW_TRACKING_URI"
 @dataclass(frozen=True)
 class Servers:
     addresses: dict[str, str] = field(default_factory=dict)  # by their environment variables
-    pages: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     children: list[Child] = field(default_factory=list)
 
     def watch(self) -> None:
@@ -37,6 +38,7 @@ class Servers:
 def serving(settings: Settings) -> Iterator[Servers]:
     home, servers = Home(settings.home), Servers()
     set_environment()
+    started = datetime.now(UTC)
     with ExitStack() as stack:
         with home.locked("prefect"):
             if (running := home.served()) is not None:
@@ -51,7 +53,7 @@ def serving(settings: Settings) -> Iterator[Servers]:
                 os.environ[_PREFECT] = servers.addresses[_PREFECT] = f"{address}/api"
                 os.environ.setdefault("PREFECT_SERVER_UI_API_URL", "/api")
                 os.environ.setdefault("PREFECT_UI_STATIC_DIRECTORY", str(home.prefect / "ui"))
-                servers.pages.append(f"Prefect: {address}")
+                servers.notes.append(f"Prefect: {address}")
                 servers.children.append(stack.enter_context(child("prefect", home, prefect)))
             else:
                 check_prefect()
@@ -62,11 +64,33 @@ def serving(settings: Settings) -> Iterator[Servers]:
             servers.children.append(stack.enter_context(child("runner", home)))
             for each in servers.children:
                 each.wait_until_ready()
-            link = tracking.link_to(home, "benchmark")
+            if prefect:
+                _close_killed_runs(started)
+            links = {name: tracking.link_to(home, name) for name in ("nightly", "benchmark")}
             if mlflow:
-                servers.pages.append(f"MLflow: {link}")
+                servers.notes.extend(f"MLflow, {name}: {link}" for name, link in links.items())
+            if settings.follows_edgar:
+                try:
+                    settings.user_agent()
+                except UsageError as error:
+                    servers.notes.append(f"Each night will fail until this is set. {error}")
             stack.enter_context(home.serving(servers.addresses))
         yield servers
+
+
+def _close_killed_runs(before: datetime) -> None:
+    """A deployment's run dies with the `serve` that started it, yet would show as running."""
+    from prefect.client.orchestration import get_client
+    from prefect.client.schemas.filters import FlowRunFilter
+    from prefect.states import Crashed
+
+    still_open = FlowRunFilter.model_validate(
+        {"deployment_id": {"is_null_": False}, "state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+    )
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=still_open):
+            if run.state and run.state.timestamp < before:
+                client.set_flow_run_state(run.id, Crashed(message="It was killed."), force=True)
 
 
 def _listen(variable: str, port: int, setting: str) -> socket.socket | None:

@@ -9,9 +9,11 @@ from prefect import flow
 
 from causeline.flows.parameters import one_of
 from causeline.models.cdnet import recipes
+from causeline.records import digest_of
 from causeline.settings import load_settings
-from causeline.sources.corpora.labelled import Corpus
 from causeline.storage.home import Home
+from causeline.storage.labels import Labels
+from causeline.storage.registry import Registry
 from causeline.storage.tracking import start_run
 from causeline.tasks.training import fit_model, score_model
 
@@ -24,17 +26,18 @@ class Trained:
 
 @flow
 def train(recipe: Annotated[str, one_of(recipes.RECIPES)] = "cdnet") -> Trained:
-    """Train CDNet, and log the model with its scores on the dev set."""
+    """Train CDNet, log its scores on the validation sets, and register it as the challenger."""
     settings = load_settings()
     home, plan = Home(settings.home), recipes.named(recipe)
-    corpus = Corpus.find(settings.corpora, plan.corpus)
-    key = plan.key(corpus.hashes())
+    labels = Labels(settings)
+    key = plan.key(digest_of(labels.training()))
     with start_run(home, "train", plan.name, key) as run:
         run.log_parameters(plan.parameters())
-        model = fit_model(home, key, plan, corpus, run.id)
-        scores = score_model(model, plan, corpus, settings.workers)
+        model = fit_model(home, key, plan, labels, run.id)
+        scores = score_model(model, plan, labels)
         run.log_parameters({"model": model.id})
         run.log_metrics(scores)
         run.log_manifest(json.loads(model.record.read_bytes()))
-        run.log_path(model.path, "model")
+        with Registry.open(home) as registry:
+            registry.enter_challenger(run, model)
     return Trained(model.path, scores)

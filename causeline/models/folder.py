@@ -1,6 +1,7 @@
 """The files of a trained model. The shipped weights are one such folder."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +28,10 @@ class ModelFolder:
         return cls(
             folder.path, _identify(tuple((file, file.stat().st_mtime_ns) for file in folder.files))
         )
+
+    @staticmethod
+    def is_id(text: str) -> bool:
+        return re.fullmatch(r"cdnet-[0-9a-f]{12}", text) is not None
 
     @property
     def tokenizer(self) -> Path:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from causeline.records import CausalSentence, EdgeKind, Span, Structure
 
@@ -42,11 +42,12 @@ def score_structures(
     complete = 0
     for label, prediction in zip(labels, predictions, strict=True):
         text = label.sentence.text
-        gold, found = _span_edges(text, label.structure), _span_edges(text, prediction)
-        exact.add(len(gold & found), len(gold), len(found))
+        gold, found = span_edges(text, label.structure), span_edges(text, prediction)
+        counts = astuple(edge_matches(label, prediction))
+        exact.add(*counts)
         overlap.add(_count_overlapping(gold, found), len(gold), len(found))
-        if {cause for cause, _, _ in gold} & {effect for _, effect, _ in gold}:
-            nested.add(len(gold & found), len(gold), len(found))
+        if is_nested(label.structure):
+            nested.add(*counts)
         sentences.add(bool(gold and found), bool(gold), bool(found))
         complete += bool(gold) and gold == found
         gold_words = _connective_words(text, label.structure)
@@ -62,7 +63,19 @@ def score_structures(
     }
 
 
-def _span_edges(text: str, structure: Structure) -> set[SpanEdge]:
+def edge_matches(label: CausalSentence, prediction: Structure) -> Matches:
+    gold, found = (span_edges(label.sentence.text, each) for each in (label.structure, prediction))
+    return Matches(len(gold & found), len(gold), len(found))
+
+
+def is_nested(structure: Structure) -> bool:
+    """Whether some effect is a cause in its turn."""
+    return bool(
+        {edge.cause for edge in structure.edges} & {edge.effect for edge in structure.edges}
+    )
+
+
+def span_edges(text: str, structure: Structure) -> set[SpanEdge]:
     spans = []
     for start, end in structure.segments:
         first = end - len(text[start:end].lstrip(_EDGE_PUNCTUATION))

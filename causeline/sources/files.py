@@ -23,6 +23,15 @@ class Inputs(NamedTuple):
 
 
 def find_inputs(paths: Iterable[Path], leave_out: Path | None = None) -> Inputs:
+    if not (inputs := gather_inputs(paths, leave_out)).files:
+        raise UsageError(
+            f"No filing was found. Give files, or folders that hold {', '.join(sorted(SUFFIXES))} "
+            "files, gzipped or not."
+        )
+    return inputs
+
+
+def gather_inputs(paths: Iterable[Path], leave_out: Path | None = None) -> Inputs:
     """A named path is always tried. A folder gives its files of the kinds that we read."""
     inputs = Inputs([], [])
     for path in paths:
@@ -34,11 +43,6 @@ def find_inputs(paths: Iterable[Path], leave_out: Path | None = None) -> Inputs:
         for found in _walk(path, leave_out):
             wanted = suffix_of(found) in SUFFIXES or found.is_dir()
             (inputs.files if wanted else inputs.passed_over).append(found)
-    if not inputs.files:
-        raise UsageError(
-            f"No filing was found. Give files, or folders that hold {', '.join(sorted(SUFFIXES))} "
-            "files, gzipped or not."
-        )
     return Inputs(*(list(dict.fromkeys(each)) for each in inputs))
 
 

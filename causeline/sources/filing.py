@@ -21,7 +21,12 @@ from causeline.sources.layout.blocks import Block, Kind
 from causeline.sources.outline import Outline
 from causeline.sources.sections import Located, locate_sections
 from causeline.sources.sentences import Passage, passages_of
-from causeline.sources.submission import Submission, is_submission, parse_submission
+from causeline.sources.submission import (
+    Submission,
+    is_submission,
+    narrative_documents,
+    parse_submission,
+)
 
 _HEADLINE = re.compile(
     r"\b(?:reports|announces|posts|delivers|releases)\b.{0,120}"
@@ -39,8 +44,18 @@ _HEADLINE_BLOCKS = 30
 
 def read_filing(path: Path) -> Filing:
     """Raises InputError, with the cause and the remedy, for a file that is not sound."""
+    return parse_filing(read_narrative(path), suffix_of(path))
+
+
+def read_narrative(path: Path) -> bytes:
+    """All of a file that `parse_filing` needs."""
+    content = read_bytes(path)
+    return narrative_documents(content) if is_submission(content) else content
+
+
+def parse_filing(content: bytes, suffix: str) -> Filing:
     try:
-        return _read(path)
+        return _parse(content, suffix)
     except InputError:
         raise
     except Exception as error:  # one odd file must not cost a night its other filings
@@ -49,17 +64,16 @@ def read_filing(path: Path) -> Filing:
         ) from error
 
 
-def _read(path: Path) -> Filing:
-    content = read_bytes(path)
+def _parse(content: bytes, suffix: str) -> Filing:
     if b"%PDF-" in content[:1024]:
         return _from_document(read_pdf_document(content))
     text = decode(content)
-    if suffix_of(path) == ".jsonl":
+    if suffix == ".jsonl":
         return _from_lines(parse_sentences(text))
     if is_submission(text):
         return _from_submission(parse_submission(text))
     check_download(text)
-    if suffix_of(path) == ".pdf":
+    if suffix == ".pdf":
         raise InputError("It is named as a PDF but is not one. Download it again, or rename it.")
     return _from_document(read_text_document(text))
 

@@ -56,21 +56,29 @@ class _LabelledLine(_SentenceLine):
 
     @model_validator(mode="after")
     def _check_structure(self) -> Self:
-        spans = sorted((span.start, span.end) for span in self.segments + self.connectives)
-        if not all(0 <= start < end <= len(self.text) for start, end in spans):
-            raise ValueError("a span is empty or lies outside the text")
-        if any(one[1] > other[0] for one, other in pairwise(spans)):
-            raise ValueError("two spans overlap")
-        graph: TopologicalSorter[int] = TopologicalSorter()
-        for edge in self.edges:
-            if not all(0 <= end < len(self.segments) for end in (edge.cause, edge.effect)):
-                raise ValueError("an edge names a segment that is not there")
-            graph.add(edge.effect, edge.cause)
-        try:
-            graph.prepare()
-        except CycleError:
-            raise ValueError("the edges form a cycle") from None
+        check_structure(self.text, self.structure())
         return self
+
+    def structure(self) -> Structure:
+        return Structure.from_dict(self.model_dump())
+
+
+def check_structure(text: str, structure: Structure) -> None:
+    """Raises ValueError for a label that breaks the record format's rules."""
+    spans = sorted(structure.segments + structure.connectives)
+    if not all(0 <= start < end <= len(text) for start, end in spans):
+        raise ValueError("a span is empty or lies outside the text")
+    if any(one.end > other.start for one, other in pairwise(spans)):
+        raise ValueError("two spans overlap")
+    graph: TopologicalSorter[int] = TopologicalSorter()
+    for edge in structure.edges:
+        if not all(0 <= end < len(structure.segments) for end in (edge.cause, edge.effect)):
+            raise ValueError("an edge names a segment that is not there")
+        graph.add(edge.effect, edge.cause)
+    try:
+        graph.prepare()
+    except CycleError:
+        raise ValueError("the edges form a cycle") from None
 
 
 _Line = TypeVar("_Line", bound=_SentenceLine)
@@ -91,7 +99,7 @@ def parse_sentences(text: str) -> list[Sentence]:
 def read_labelled(path: Path) -> list[CausalSentence]:
     try:
         return [
-            CausalSentence(line.sentence(), Structure.from_dict(line.model_dump()))
+            CausalSentence(line.sentence(), line.structure())
             for line in _parse(decode(read_bytes(path)), _LabelledLine)
         ]
     except InputError as error:

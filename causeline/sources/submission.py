@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from causeline.errors import InputError
 from causeline.records import Cover
@@ -12,6 +13,10 @@ from causeline.sources.cover import merge, parse_date
 _OPENING = re.compile(
     r"\s*(-----BEGIN PRIVACY-ENHANCED|<(SEC|IMS)-(DOCUMENT|HEADER)>|<SUBMISSION>|<DOCUMENT>)"
 )
+_PAGE_TOP = 1024
+# Only these exhibits hold narrative: annual reports (foreign filers use all three) and releases.
+_OTHER_TYPE = re.compile(rb"<DOCUMENT>\s*<TYPE>(?![ \t]*EX-(13|15|99))", re.I)
+_DOCUMENT = re.compile(rb"<DOCUMENT>")
 _ENVELOPE = re.compile(r"<(SEC-DOCUMENT|IMS-DOCUMENT|SUBMISSION)>")
 _TYPE = re.compile(r"<TYPE>[ \t]*([^\r\n<]*)")
 _RESULTS_ITEM = re.compile(r"ITEM INFORMATION:\s*Results of Operations|<ITEMS>2\.02", re.I)
@@ -32,22 +37,44 @@ class Submission:
     attachments: list[Part]
 
 
-def is_submission(text: str) -> bool:
-    return _OPENING.match(text) is not None
+def is_submission(content: str | bytes) -> bool:
+    top = (
+        content if isinstance(content, str) else content[:_PAGE_TOP].decode("utf-8-sig", "replace")
+    )
+    return _OPENING.match(top) is not None
+
+
+def narrative_documents(content: bytes) -> bytes:
+    """A submission without its XBRL, pictures and contracts, which are most of its size."""
+    starts = [found.start() for found in _DOCUMENT.finditer(content)]
+    end = content.rfind(b"</DOCUMENT>") + len(b"</DOCUMENT>")
+    if not starts or end < starts[-1]:
+        raise InputError(_CUT_SHORT)
+    _check_envelope(content[: starts[0]].decode("latin-1"), content[end:].decode("latin-1"))
+    kept = [
+        content[start:stop]
+        for start, stop in pairwise([*starts, end])
+        if start == starts[0] or not _OTHER_TYPE.match(content, start)
+    ]
+    return b"".join([content[: starts[0]], *kept, content[end:]])
 
 
 def parse_submission(text: str) -> Submission:
     """Also takes one document in its wrapper, as EDGAR serves older ones: that has no header."""
     header = text[: text.find("<DOCUMENT>")]
-    envelope = _ENVELOPE.search(header)
-    if envelope and text.rfind(f"</{envelope[1]}>") < 0:
-        raise InputError(_CUT_SHORT)
+    _check_envelope(header, text)
     documents = list(_documents(text))
     if not documents:
         raise InputError(_CUT_SHORT)
     main, *attachments = documents
     cover = merge(_cover(header), Cover(form=main.type or None))
     return Submission(cover, _RESULTS_ITEM.search(header) is not None, main, attachments)
+
+
+def _check_envelope(header: str, ending: str) -> None:
+    envelope = _ENVELOPE.search(header)
+    if envelope and ending.rfind(f"</{envelope[1]}>") < 0:
+        raise InputError(_CUT_SHORT)
 
 
 def _documents(text: str) -> Iterator[Part]:

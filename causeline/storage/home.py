@@ -1,6 +1,7 @@
 """The home folder's layout, its format version, and the lock that a coordinator holds."""
 
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from causeline.errors import UsageError
 from causeline.progress import say
-from causeline.publish import published
+from causeline.publish import DRAFT_PREFIX, published
 
 FORMAT_VERSION = 1
 
@@ -44,6 +45,23 @@ class Home:
         return self.path / "ledger.sqlite"
 
     @property
+    def documents(self) -> Path:
+        return self.path / "documents"
+
+    @property
+    def first_day(self) -> Path:
+        return self.path / "edgar" / "first-day"
+
+    @property
+    def ban(self) -> Path:
+        return self.path / "edgar" / "banned-at"
+
+    @property
+    def scratch(self) -> Path:
+        """A second home, for the length of a replay."""
+        return self.path / "replay"
+
+    @property
     def prefect(self) -> Path:
         return self.path / "prefect"
 
@@ -67,6 +85,14 @@ class Home:
     def leaderboard(self) -> Path:
         return self.path / "leaderboard.html"
 
+    @property
+    def evaluation(self) -> Path:
+        return self.path / "evaluation.html"
+
+    @property
+    def reviews(self) -> Path:
+        return self.path / "reviews"
+
     def log(self, server: str) -> Path:
         return self.path / "logs" / f"{server}.log"
 
@@ -78,6 +104,25 @@ class Home:
 
     def model(self, key: str) -> Path:
         return self.path / "models" / key
+
+    def champion(self) -> Path | None:
+        """Its folder, when MLflow was last asked. None stands for the shipped model."""
+        folder = self._champion.exists() and self.model(self._champion.read_text().strip())
+        return folder if folder and folder.exists() else None
+
+    def note_champion(self, model_id: str) -> None:
+        with published(self._champion) as draft:
+            draft.write_text(f"{model_id}\n")
+
+    def remove_drafts(self) -> None:
+        """What a killed holder of the store's lock left. Other tables have other writers."""
+        tables = [
+            f"tables/{name}" for name in ("filings", "sentences", "structures", "days", "health")
+        ]
+        folders = [f"{each}{depth}" for each in (*tables, "documents") for depth in ("", "/*/*")]
+        for folder in (*folders, "reports", "edgar"):
+            for draft in list(self.path.glob(f"{folder}/{DRAFT_PREFIX}*")):
+                shutil.rmtree(draft)
 
     def checkpoint(self, key: str) -> Path:
         """In a folder of its own, which goes when the training is finished."""
@@ -128,6 +173,10 @@ class Home:
     @property
     def _addresses(self) -> Path:
         return self.path / "serve.json"
+
+    @property
+    def _champion(self) -> Path:
+        return self.path / "models" / "champion"
 
     @property
     def _format(self) -> Path:

@@ -1,22 +1,27 @@
-"""The ledger: which files and filings are stored. It is an index of the `filings` table."""
+"""The ledger: what is stored, what failed and what is new. It is an index of the tables."""
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from causeline.storage.rows import FAILURE_PREFIX, FilingRow, failure_id
+from causeline.storage.health import HealthHistory
+from causeline.storage.rows import FilingRow, Origin
 from causeline.storage.store import READER, Store
-from causeline.versions import READER_VERSION
 
 _SCHEMA = """
-CREATE TABLE filings (filing_id TEXT PRIMARY KEY, text_hash TEXT, accession TEXT);
+CREATE TABLE filings (filing_id TEXT PRIMARY KEY, text_hash TEXT, accession TEXT, is_new INTEGER);
 CREATE INDEX by_text ON filings (text_hash);
+CREATE INDEX new_ones ON filings (filing_id) WHERE is_new;
 CREATE TABLE files (file_hash TEXT PRIMARY KEY, filing_id TEXT);
 CREATE INDEX by_filing ON files (filing_id);
+CREATE TABLE failures (filing_id TEXT PRIMARY KEY);
+CREATE TABLE dropped (state TEXT PRIMARY KEY);
 """
+_STAMP = zlib.crc32(f"{READER}{_SCHEMA}".encode()) >> 1
 
 
 class Ledger:
@@ -31,63 +36,86 @@ class Ledger:
     def open(cls, store: Store) -> Iterator["Ledger"]:
         """The ledger is trusted only if its last run ended well, and is rebuilt otherwise."""
         path = store.home.ledger
-        is_sound = _stamp(path) == READER_VERSION
+        is_sound = _stamp(path) == _STAMP
         if not is_sound:
             path.unlink(missing_ok=True)
         with closing(sqlite3.connect(path)) as database:
             database.execute("PRAGMA user_version = 0")
             ledger = cls(store, database)
             if not is_sound:
-                store.remove_drafts()
+                store.home.remove_drafts()
                 ledger._rebuild()
+                ledger.mark_checked(HealthHistory(store.home).filing_ids())
             yield ledger
             database.commit()
-            database.execute(f"PRAGMA user_version = {READER_VERSION}")
+            database.execute(f"PRAGMA user_version = {_STAMP}")
+
+    def row(self, filing_id: str) -> FilingRow | None:
+        file = self._table.find(READER, filing_id)
+        return FilingRow(**self._table.read([file]).to_pylist()[0]) if file else None
 
     def filing_of(self, file_hash: str | None) -> FilingRow | None:
         """The stored filing that a file with this content is."""
         filing_id = self._one("SELECT filing_id FROM files WHERE file_hash = ?", file_hash)
-        return self._row(filing_id) if filing_id else None
+        return self.row(filing_id) if filing_id else None
 
     def standing(self, row: FilingRow) -> FilingRow:
         """The stored row for a file that was recorded, which may be another file's."""
-        return self.filing_of(row.file_hash) or row
+        return self.row(row.filing_id) or self.filing_of(row.file_hash) or row
 
-    def record(self, row: FilingRow, path: Path) -> None:
-        """Store what became of the file at `path`, unless its filing has a row already."""
-        stored = self._row(row.filing_id)
-        # A failure's latest reason stands, and so does the fuller copy of a submission.
+    def failures(self) -> list[FilingRow]:
+        return self._rows("SELECT filing_id FROM failures ORDER BY filing_id")
+
+    def unchecked(self) -> list[FilingRow]:
+        """The filings that no re-evaluation has seen."""
+        return self._rows("SELECT filing_id FROM filings WHERE is_new ORDER BY filing_id")
+
+    def mark_checked(self, filing_ids: Sequence[str]) -> None:
+        update = "UPDATE filings SET is_new = 0 WHERE filing_id = ?"
+        self._database.executemany(update, zip(filing_ids))
+
+    def has_taken(self, state: str) -> bool:
+        """Whether a dropped file was read in this state. Forgetting that only costs a hash."""
+        return self._one("SELECT state FROM dropped WHERE state = ?", state) is not None
+
+    def mark_taken(self, state: str) -> None:
+        self._database.execute("INSERT OR IGNORE INTO dropped VALUES (?)", (state,))
+
+    def record(self, row: FilingRow, origin: Origin) -> None:
+        """Store what became of a document, unless its filing has a row already."""
+        stored = self.row(row.filing_id)
+        # Anything later replaces a failure, and the fuller copy of a submission stands.
         if (
             stored
             and stored != row
-            and (row.status == "failed" or row.sentences > stored.sentences)
+            and (stored.status == "failed" or row.sentences > stored.sentences)
         ):
             self._table.write(READER, row.filing_id, [asdict(row)], supersede=True)
-            self._database.execute("DELETE FROM filings WHERE filing_id = ?", (row.filing_id,))
+            self._forget(row.filing_id)
         self._add(row)
-        if row.status != "failed":
-            self._remove(failure_id(path))
+        if row.status != "failed" and not origin.listed:
+            self._remove(origin.failure_id)
 
     def forget_vanished_failures(self, folders: Sequence[Path]) -> None:
         """A failed file that is gone from a folder that was just read is no longer owed."""
-        failures = self._table.folder.glob(f"{READER}/*/{FAILURE_PREFIX}*.parquet")
-        for row in self._table.read(failures).to_pylist():
-            path = Path(row["path"])
+        for row in self.failures():
+            path = Path(row.path)
             if not os.path.lexists(path) and any(
                 path.is_relative_to(each.resolve()) for each in folders
             ):
-                self._remove(row["filing_id"])
+                self._remove(row.filing_id)
 
     def _add(self, row: FilingRow) -> None:
         submission = "SELECT min(filing_id) FROM filings WHERE text_hash = ? AND accession NOT NULL"
         filing_id = row.accession or self._one(submission, row.text_hash) or row.filing_id
         if filing_id == row.filing_id:
             self._table.write(READER, filing_id, [asdict(row)])
-        if row.text_hash is None:  # it failed, so it is tried again next time
-            return
         execute = self._database.execute
+        if row.text_hash is None:
+            execute("INSERT OR IGNORE INTO failures VALUES (?)", (filing_id,))
+            return
         execute(
-            "INSERT OR IGNORE INTO filings VALUES (?, ?, ?)",
+            "INSERT OR IGNORE INTO filings VALUES (?, ?, ?, 1)",
             (filing_id, row.text_hash, row.accession),
         )
         execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (row.file_hash, filing_id))
@@ -98,19 +126,24 @@ class Ledger:
                 "UPDATE files SET filing_id = ? WHERE filing_id = ?", (filing_id, row.text_hash)
             )
 
-    def _row(self, filing_id: str) -> FilingRow | None:
-        file = self._table.find(READER, filing_id)
-        return FilingRow(**self._table.read([file]).to_pylist()[0]) if file else None
-
     def _remove(self, filing_id: str) -> None:
         if file := self._table.find(READER, filing_id):
             file.unlink()
-        self._database.execute("DELETE FROM filings WHERE filing_id = ?", (filing_id,))
+        self._forget(filing_id)
+
+    def _forget(self, filing_id: str) -> None:
+        for table in ("filings", "failures"):
+            self._database.execute(f"DELETE FROM {table} WHERE filing_id = ?", (filing_id,))
 
     def _rebuild(self) -> None:
         self._database.executescript(_SCHEMA)
-        for row in self._table.read(self._table.folder.glob(f"{READER}/*/*.parquet")).to_pylist():
-            self._add(FilingRow(**row))
+        for file in sorted(self._table.folder.glob(f"{READER}/*/*.parquet")):
+            if file.exists():  # a submission may just have replaced it
+                self._add(FilingRow(**self._table.read([file]).to_pylist()[0]))
+
+    def _rows(self, query: str) -> list[FilingRow]:
+        rows = [self.row(filing_id) for (filing_id,) in self._database.execute(query)]
+        return [row for row in rows if row]
 
     def _one(self, query: str, value: str | None) -> str | None:
         found = self._database.execute(query, (value,)).fetchone()

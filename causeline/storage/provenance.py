@@ -3,6 +3,7 @@
 import hashlib
 import platform
 import re
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -29,3 +30,14 @@ def provenance() -> dict[str, Any]:
         | {name: metadata.version(name) for name in names},
         "platform": f"{platform.system()} {platform.machine()}",
     }
+
+
+def changes_between(
+    then: Mapping[str, Any], now: Mapping[str, Any], path: str = ""
+) -> Iterator[str]:
+    """What `now` states otherwise than `then` did."""
+    for name, value in now.items():
+        if isinstance(value, Mapping):
+            yield from changes_between(then.get(name, {}), value, f"{path}{name}.")
+        elif then.get(name) != value:
+            yield f"{path}{name} was {then.get(name)}, and is {value}."

@@ -21,6 +21,7 @@ _EDGES = pa.list_(
         ]
     )
 )
+_STRUCTURE = [("segments", _SPANS), ("connectives", _SPANS), ("edges", _EDGES)]
 
 SCHEMAS: dict[str, pa.Schema] = {
     "filings": pa.schema(
@@ -43,6 +44,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             ("text_hash", pa.string()),
             ("path", pa.string()),
             ("file_hash", pa.string()),
+            ("attempts", pa.int32()),
         ]
     ),
     "sentences": pa.schema(
@@ -60,9 +62,41 @@ SCHEMAS: dict[str, pa.Schema] = {
             ("text_hash", pa.string()),
             ("position", pa.int32()),
             ("model", pa.string()),
-            ("segments", _SPANS),
-            ("connectives", _SPANS),
-            ("edges", _EDGES),
+            *_STRUCTURE,
+        ]
+    ),
+    "days": pa.schema(
+        [
+            ("day", pa.date32()),
+            ("status", pa.string()),
+            ("selection", pa.string()),
+            ("filings", pa.int32()),
+        ]
+    ),
+    "health": pa.schema(
+        [
+            ("night", pa.string()),
+            ("flagged", pa.bool_()),
+            ("model", pa.string()),
+            ("filing_id", pa.string()),
+            ("form", pa.string()),
+            ("section", pa.string()),
+            ("coverage", pa.float64()),
+            ("sentences", pa.int32()),
+            ("words", pa.float64()),
+            ("causal_rate", pa.float64()),
+            ("confidence", pa.float64()),
+        ]
+    ),
+    "labels": pa.schema(
+        [
+            ("review", pa.string()),
+            ("drawn", pa.date32()),
+            ("role", pa.string()),
+            ("id", pa.string()),
+            ("section", pa.string()),
+            ("text", pa.string()),
+            *_STRUCTURE,
         ]
     ),
     "corpus_sentences": pa.schema(

@@ -74,8 +74,7 @@ class Store:
         return self.sentences.find(READER, text_hash) is not None
 
     def read_sentences(self, text_hash: str) -> list[Sentence]:
-        rows = self.sentences.read_key(READER, text_hash).to_pylist()
-        return [Sentence(row["id"], row["section"], row["text"], row["heading"]) for row in rows]
+        return _sentences(self.sentences.read_key(READER, text_hash))
 
     def write_structures(
         self, text_hash: str, model_id: str, found: Iterable[CausalSentence]
@@ -90,14 +89,24 @@ class Store:
     def has_structures(self, text_hash: str, model_id: str) -> bool:
         return self.structures.find(_extractor(model_id), text_hash) is not None
 
-    def read_causal(self, text_hash: str, model_id: str) -> list[CausalSentence]:
-        """The sentences that state a cause."""
+    def read_structures(self, text_hash: str, model_id: str) -> list[CausalSentence]:
         rows = self.structures.read_key(_extractor(model_id), text_hash).to_pylist()
-        return [
-            CausalSentence(sentence, Structure.from_dict(row))
-            for sentence, row in zip(self.read_sentences(text_hash), rows, strict=True)
-            if row["edges"]
-        ]
+        structures = map(Structure.from_dict, rows)
+        return list(map(CausalSentence, self.read_sentences(text_hash), structures))
+
+    def latest(self, filings: int) -> Iterator[CausalSentence]:
+        """The sentences of the texts that were stored last, by whichever model read them."""
+        sentences, structures = self.sentences.files(), self.structures.files()
+        by_age = sorted(
+            sentences.keys() & structures.keys(), key=lambda key: sentences[key].stat().st_mtime_ns
+        )
+        for key in by_age[-filings:]:
+            rows = self.structures.read([structures[key]]).to_pylist()
+            yield from map(
+                CausalSentence,
+                _sentences(self.sentences.read([sentences[key]])),
+                map(Structure.from_dict, rows),
+            )
 
     def count_causes(self, text_hash: str, model_id: str) -> Causes | None:
         """None when that model has not read the text."""
@@ -107,10 +116,6 @@ class Store:
         edges = self.structures.read([file], ["edges"])["edges"]
         counts = pyarrow.compute.list_value_length(edges).to_numpy()
         return Causes(int((counts > 0).sum()), int(counts.sum()))
-
-    def remove_drafts(self) -> None:
-        for table in (self.filings, self.sentences, self.structures):
-            table.remove_drafts()
 
     def filing_rows(self) -> list[FilingRow]:
         return [FilingRow(**row) for row in self._all_filings().to_pylist()]
@@ -140,6 +145,13 @@ class Store:
                     table.read([each[text_hash]]) for table, each in zip(tables, files, strict=True)
                 ]
                 yield _joined(filings.take([row] * len(pieces[0])), pieces)
+
+
+def _sentences(table: pa.Table) -> list[Sentence]:
+    return [
+        Sentence(row["id"], row["section"], row["text"], row["heading"])
+        for row in table.to_pylist()
+    ]
 
 
 def _extractor(model_id: str) -> str:

@@ -1,6 +1,5 @@
 """Tables as immutable Parquet files: `<table>/<producer>/<month>/<key>.parquet`."""
 
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from causeline.errors import CauselineError
-from causeline.publish import DRAFT_PREFIX, published
+from causeline.publish import published
 from causeline.storage.schemas import SCHEMAS
 
 
@@ -70,16 +69,16 @@ class Table:
     def read(self, files: Iterable[Path], columns: list[str] | None = None) -> pa.Table:
         parts = [_read_file(file, columns) for file in files]
         return pa.concat_tables(
-            [self.schema.empty_table().select(columns or self.schema.names), *parts]
+            [self.schema.empty_table().select(columns or self.schema.names), *parts],
+            promote_options="default",  # a column that was added later is null in older files
         )
+
+    def read_all(self, columns: list[str] | None = None) -> pa.Table:
+        return self.read([file for _, file in sorted(self.files().items())], columns)
 
     @staticmethod
     def producer_of(file: Path) -> str:
         return file.parent.parent.name
-
-    def remove_drafts(self) -> None:
-        for draft in list(self.folder.glob(f"*/*/{DRAFT_PREFIX}*")):
-            shutil.rmtree(draft)
 
 
 def _read_file(file: Path, columns: list[str] | None) -> pa.Table:

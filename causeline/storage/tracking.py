@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
-from causeline.errors import CauselineError
+from causeline.errors import CauselineError, UsageError
 from causeline.publish import published
 from causeline.storage.home import Home
 
@@ -66,11 +66,26 @@ class Run:
 
         now = int(time.time() * 1000)
         self.client.log_batch(
-            self.id, [Metric(name, value, now, step) for name, value in metrics.items()]
+            self.id, [Metric(name, float(value), now, step) for name, value in metrics.items()]
         )
 
     def log_manifest(self, manifest: dict[str, Any]) -> None:
         self.client.log_dict(self.id, manifest, "manifest.json")
+
+    def read_file(self, name: str) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            return Path(self.client.download_artifacts(self.id, name, folder)).read_bytes()
+
+    def read_manifest(self) -> dict[str, Any]:
+        from mlflow.exceptions import MlflowException
+
+        try:
+            return dict(json.loads(self.read_file("manifest.json")))
+        except (MlflowException, OSError) as error:
+            raise UsageError(
+                f"MLflow has no run {self.id} that got as far as its manifest. Copy the id of a "
+                "finished run from the MLflow UI."
+            ) from error
 
     def log_path(self, path: Path, folder: str | None = None) -> None:
         log = self.client.log_artifacts if path.is_dir() else self.client.log_artifact
@@ -79,12 +94,12 @@ class Run:
 
 def prepare(home: Home) -> None:
     """Load MLflow and see that it answers, while something else is starting."""
-    with _connection(home) as client:
+    with connection(home) as client:
         client.search_experiments(max_results=1)
 
 
 def attach(home: Home, run_id: str) -> Run:
-    with _connection(home) as client:
+    with connection(home) as client:
         return Run(client, run_id)
 
 
@@ -93,7 +108,7 @@ def start_run(home: Home, experiment: str, name: str, job: str = "store") -> Ite
     """Hold the job's lock, so any earlier run of it that is still open must have been killed."""
     tags = {_JOB: hashlib.sha256(os.fsencode(home.path / job)).hexdigest()[:16]}
     with home.locked(job):
-        with _connection(home) as client:
+        with connection(home) as client:
             experiment_id = _experiment_id(client, home, experiment)
             still_open = f"tags.`{_JOB}` = '{tags[_JOB]}' and attributes.status = 'RUNNING'"
             for killed in client.search_runs([experiment_id], still_open):
@@ -104,7 +119,7 @@ def start_run(home: Home, experiment: str, name: str, job: str = "store") -> Ite
 
 def benchmark_results(home: Home) -> list[Result]:
     """The latest run of each benchmark that has reached its scores."""
-    with _connection(home) as client:
+    with connection(home) as client:
         query = [_experiment_id(client, home, "benchmark")], "metrics.trainings > 0"
         runs = list(page := client.search_runs(*query))
         while page.token:
@@ -130,7 +145,7 @@ def server_app(home: Home) -> Any:
 
 def link_to(home: Home, experiment: str) -> str:
     """MLflow's UI would otherwise open on its GenAI page."""
-    with _connection(home) as client:
+    with connection(home) as client:
         number = _experiment_id(client, home, experiment)
     return f"{client.tracking_uri}/#/experiments/{number}/runs?workflowType=machine_learning"
 
@@ -152,7 +167,7 @@ def _opened(
 
 
 @contextmanager
-def _connection(home: Home) -> Iterator["MlflowClient"]:
+def connection(home: Home) -> Iterator["MlflowClient"]:
     """Locked, because two runs that create one database or experiment would collide."""
     # Importing MLflow takes seconds, and it reads the environment as it loads.
     from mlflow import MlflowClient

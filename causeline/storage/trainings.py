@@ -1,24 +1,20 @@
 """One fold and seed of a benchmark: its key, and its predictions after each epoch."""
 
-import hashlib
-import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas
 
+from causeline.keys import key_of
+from causeline.models.folder import ModelFolder
 from causeline.models.semsin.recipes import Recipe
 from causeline.sources.corpora.splits import fold_of
 from causeline.storage.corpora import CorpusCache
 from causeline.storage.tables import Table
-from causeline.versions import SEMSIN_VERSION
+from causeline.versions import DECODER_VERSION, SEMSIN_VERSION
 
 _PRODUCER = f"semsin{SEMSIN_VERSION}"
-
-
-def key_of(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,8 @@ class Training:
     def key(self) -> str:
         data = self.corpus.key, self.corpus.producers, self.fold
         settings = self.recipe.settings() | {"threshold": None}  # it only reads the scores
+        if self.recipe.stated_causes:
+            settings["stated_causes"] = ModelFolder.open(None).id, DECODER_VERSION
         return key_of(_PRODUCER, settings, self.encoder_revision, data, self.seed)
 
     @property

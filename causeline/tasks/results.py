@@ -12,6 +12,7 @@ from causeline.analysis.folds import FoldScores, Metrics, mean_of, score_epoch, 
 from causeline.dashboards.curves import plot_precision_recall
 from causeline.dashboards.leaderboard import render_leaderboard
 from causeline.dashboards.mistakes import render_mistakes
+from causeline.keys import key_of
 from causeline.progress import say
 from causeline.publish import published
 from causeline.sources.corpora.pinned import SOURCES
@@ -19,7 +20,7 @@ from causeline.sources.corpora.splits import describe_fold
 from causeline.storage.home import Home
 from causeline.storage.provenance import provenance
 from causeline.storage.tracking import Run, benchmark_results
-from causeline.storage.trainings import Training, key_of
+from causeline.storage.trainings import Training
 
 _POLL_SECONDS = 2
 

@@ -1,4 +1,4 @@
-"""The steps from a recipe and a corpus to a model folder and its scores."""
+"""The steps from a recipe and labels to a model folder and its scores."""
 
 import json
 import shutil
@@ -13,22 +13,24 @@ from causeline.models.folder import ModelFolder
 from causeline.models.metrics import score_structures
 from causeline.progress import say
 from causeline.publish import published
-from causeline.sources.corpora.labelled import Corpus
+from causeline.records import digest_of
 from causeline.storage.home import Home
+from causeline.storage.labels import Labels
 from causeline.storage.provenance import provenance
 from causeline.storage.tracking import attach
 
 
 @task(cache_policy=NO_CACHE)
-def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str) -> ModelFolder:
+def fit_model(home: Home, key: str, recipe: Recipe, labels: Labels, run_id: str) -> ModelFolder:
     """Train, going on from the key's checkpoint if there is one, unless its model exists."""
     if home.model(key).exists():
         return ModelFolder.open(home.model(key))
     from causeline.models.cdnet.trainer import Trainer
     from causeline.models.training import Epoch, describe_device
 
-    run, dev = attach(home, run_id), corpus.dev()[: recipe.max_sentences]
-    trainer = Trainer(recipe, corpus.train()[: recipe.max_sentences])
+    run, dev = attach(home, run_id), labels.validation()[: recipe.max_sentences]
+    training = labels.training()[: recipe.max_sentences]
+    trainer = Trainer(recipe, training)
 
     def log(epoch: Epoch) -> None:
         f1 = score_structures(dev, (trainer.extractor(each.sentence.text) for each in dev))["f1"]
@@ -39,7 +41,7 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
 
     record = {
         "recipe": asdict(recipe),
-        "corpus": corpus.hashes(),
+        "labels": digest_of(training),
         "training_sentences": len(trainer.examples),
         "encoder_sha256": trainer.encoder_hash,
         "device": describe_device(),
@@ -54,10 +56,7 @@ def fit_model(home: Home, key: str, recipe: Recipe, corpus: Corpus, run_id: str)
 
 
 @task(cache_policy=NO_CACHE)
-def score_model(
-    model: ModelFolder, recipe: Recipe, corpus: Corpus, workers: int
-) -> dict[str, float]:
-    """Scores of the int8 model on the dev set: what users get, not what was trained."""
-    dev = corpus.dev()[: recipe.max_sentences]
-    found = CausalReader(model, workers)([each.sentence for each in dev])
-    return score_structures(dev, (each.structure for each in found))
+def score_model(model: ModelFolder, recipe: Recipe, labels: Labels) -> dict[str, float]:
+    """The int8 model on the validation sets: what users get, not what was trained."""
+    dev = labels.validation()[: recipe.max_sentences]
+    return score_structures(dev, CausalReader(model, labels.settings.workers).structures(dev))

@@ -1,11 +1,9 @@
 """Recipes: every choice behind a trained CDNet, as typed functions."""
 
-import hashlib
-import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from causeline.errors import chosen
+from causeline.keys import key_of
 from causeline.models.schedule import Schedule
 from causeline.versions import TRAINER_VERSION
 
@@ -13,7 +11,6 @@ from causeline.versions import TRAINER_VERSION
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    corpus: str
     encoder: str
     schedule: Schedule
     encoder_rate: float
@@ -26,10 +23,9 @@ class Recipe:
     alpha: float = 1.0  # the weight of the segmenter's loss beside the pairs'
     max_sentences: int | None = None
 
-    def key(self, corpus_hashes: Mapping[str, str | None]) -> str:
-        """Names the model that this recipe makes of these files."""
-        inputs = json.dumps([TRAINER_VERSION, asdict(self), corpus_hashes])
-        return f"{self.name}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
+    def key(self, labels_digest: str) -> str:
+        """Names the model that this recipe makes of these sentences."""
+        return f"{self.name}-{key_of(TRAINER_VERSION, asdict(self), labels_digest)}"
 
     def parameters(self) -> dict[str, object]:
         flat = asdict(self)
@@ -40,7 +36,6 @@ def cdnet() -> Recipe:
     """The shipped model."""
     return Recipe(
         name="cdnet",
-        corpus="filing-causality",
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         schedule=Schedule(epochs=11),
         encoder_rate=4e-4,

@@ -1,37 +1,48 @@
-"""Labelled corpora: a folder with `train.jsonl` and `dev.jsonl` in the record format."""
+"""Labelled sentences outside the store: the starter sets, and a corpus in the record format."""
 
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from causeline.errors import UsageError
-from causeline.records import CausalSentence
-from causeline.sources.files import hash_file
+from causeline.records import CausalSentence, LabelledSet, LabelRole, Section, Sentence
 from causeline.sources.jsonl import read_labelled
+from causeline.sources.markup import from_markup
+
+CORPUS = "filing-causality"
+STARTER_VALIDATION = "starter-validation"
+
+_CORPUS_FILES: dict[str, LabelRole] = {"train": "train", "dev": "validation", "test": "test"}
+_SECTIONS: tuple[Section, ...] = ("mdna", "risk_factors", "release")
+_WORD = re.compile(r"[^\W\d_]+")
+_NUMBER_WORD = re.compile(
+    r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|first|second|third"
+    r"|fourth|thousand|[mb]illion|percent|january|february|march|april|may|june|july|august"
+    r"|september|october|november|december"
+)
 
 
-class Corpus(NamedTuple):
-    train_file: Path
-    dev_file: Path
+def starter_sets() -> Iterator[LabelledSet]:
+    """Each line is a section's name, or a sentence of that section in the bracket markup."""
+    for role in ("validation", "test"):
+        name, sentences = f"starter-{role}", []
+        section: Section = "other"
+        lines = Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()
+        for number, line in enumerate(lines, start=1):
+            if line.startswith("#"):
+                section = next((each for each in _SECTIONS if line == f"# {each}"), section)
+            elif line:
+                text, structure = from_markup(line)
+                sentences.append(CausalSentence(Sentence(number, section, text), structure))
+        yield LabelledSet(name, role, tuple(sentences))
 
-    @classmethod
-    def find(cls, corpora: Path | None, name: str) -> "Corpus":
-        corpus = corpora and cls(corpora / name / "train.jsonl", corpora / name / "dev.jsonl")
-        if not corpus or not all(file.is_file() for file in corpus):
-            raise UsageError(
-                f"The corpus {name} was not found. Set CAUSELINE_CORPORA to a folder that holds "
-                f"{name}/train.jsonl and {name}/dev.jsonl."
-            )
-        return corpus
 
-    def hashes(self) -> dict[str, str | None]:
-        return {file.name: hash_file(file) for file in self}
+def corpus_sets(corpora: Path | None, roles: Iterable[LabelRole]) -> Iterator[LabelledSet]:
+    for stem, role in _CORPUS_FILES.items():
+        if corpora and role in roles and (file := corpora / CORPUS / f"{stem}.jsonl").is_file():
+            yield LabelledSet(f"{CORPUS}-{stem}", role, tuple(read_labelled(file)))
 
-    def dev(self) -> list[CausalSentence]:
-        return read_labelled(self.dev_file)
 
-    def train(self) -> list[CausalSentence]:
-        """Less any sentence that is also in the dev set: companies share boilerplate."""
-        held_out = {each.sentence.text for each in self.dev()}
-        return [
-            each for each in read_labelled(self.train_file) if each.sentence.text not in held_out
-        ]
+def wording_of(text: str) -> str:
+    """Two sentences with the same wording differ only in their numbers and dates."""
+    words = _WORD.findall(text.casefold())
+    return " ".join(word for word in words if not _NUMBER_WORD.fullmatch(word))

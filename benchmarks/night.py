@@ -1,0 +1,129 @@
+"""An ordinary night's time and memory, on an empty store and on one of 100,000 filings.
+
+python -m benchmarks.night FOLDER_OF_REAL_FILINGS [STORED_FILINGS]
+
+The night is 85 reports and 245 8-Ks, of which 60 are releases. They are the folder's filings over
+and over, with their own number put into nearly every sentence, so that no cache does the work.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import asdict, replace
+from datetime import date, timedelta
+from itertools import cycle, islice
+from pathlib import Path
+
+import psutil
+
+from causeline.sources.files import decode, read_bytes
+from causeline.sources.filing import read_filing
+from causeline.sources.submission import is_submission
+from causeline.storage.days import Days
+from causeline.storage.ledger import Ledger
+from causeline.storage.store import READER, Store
+from tests.builders import submission
+from tests.edgar_server import EdgarServer, Entry, entry
+
+_NIGHT = {"report": 85, "release": 60, "other": 185}
+_FILINGS_A_DAY = sum(_NIGHT.values())
+
+
+def ordinary_night(folder: Path) -> list[Entry]:
+    kinds: dict[str, list[tuple[str, str]]] = {kind: [] for kind in _NIGHT}
+    for path in sorted(folder.glob("*.gz")):
+        filing, text = read_filing(path), decode(read_bytes(path))
+        form = filing.cover.form or "10-K"
+        if form == "8-K":
+            kinds["release" if filing.sentences else "other"].append((form, text))
+        elif len(filing.sentences) > 100 and form in ("10-K", "10-Q", "20-F"):
+            kinds["report"].append((form, text))
+    chosen = [each for kind, count in _NIGHT.items() for each in islice(cycle(kinds[kind]), count)]
+    return [_made_unique(number, *each) for number, each in enumerate(chosen, start=1)]
+
+
+def _made_unique(number: int, form: str, text: str) -> Entry:
+    head, mark, body = text.rpartition("</SEC-HEADER>")
+    # Headings stay as they are, for the section finder's sake: they have no lower-case neighbours.
+    body = re.sub(r"(?<=[a-z]{2} )(the|of|and|to|in|our|we|a)(?= [a-z$\d])", rf"\1 {number}", body)
+    text = head + mark + body
+    content = text if is_submission(text) else submission((form, text))
+    return entry(number, form, content=content.encode())
+
+
+def fill(store: Store, count: int, last_day: date) -> None:
+    """Each has a row of its own. Its sentences and structures are links to one filing's files."""
+    model = next(row for row in store.filing_rows() if row.narrative)
+    originals = [
+        table.files()[str(model.narrative)] for table in (store.sentences, store.structures)
+    ]
+    days, ids = Days(store.home), []
+    for number in range(count):
+        day = last_day - timedelta(number // _FILINGS_A_DAY)
+        accession, text_hash = f"9999999904-24-{number:06d}", f"{number:032x}"
+        row = replace(
+            model,
+            filing_id=accession,
+            accession=accession,
+            text_hash=text_hash,
+            file_hash=text_hash,
+        )
+        store.filings.write_file(
+            store.filings.folder / READER / f"{day:%Y-%m}" / f"{accession}.parquet", [asdict(row)]
+        )
+        for original in originals:
+            (month := original.parent.with_name(f"{day:%Y-%m}")).mkdir(exist_ok=True)
+            (month / f"{text_hash}.parquet").symlink_to(original)
+        if number % _FILINGS_A_DAY == 0:
+            days.settle(day, "all", _FILINGS_A_DAY)
+        ids.append(accession)
+    store.home.first_day.write_text(str(days.having("done")[0]))
+    store.home.ledger.unlink()
+    started = time.perf_counter()
+    with Ledger.open(store) as ledger:
+        ledger.mark_checked(ids)
+    print(f"rebuilding the ledger, as after a kill: {time.perf_counter() - started:.0f} s")
+
+
+def night(home: Path, edgar: EdgarServer) -> tuple[float, float]:
+    """Seconds, and the peak gigabytes of the command with its servers."""
+    environment = os.environ | edgar.environment | {"CAUSELINE_HOME": str(home)}
+    started, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "causeline", "nightly"]
+    with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            try:
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            except psutil.NoSuchProcess:
+                continue
+            time.sleep(0.1)
+    if process.returncode:
+        sys.exit("The night failed.")
+    return time.perf_counter() - started, peak / 1e9
+
+
+def main(folder: str, stored: str = "100000") -> None:
+    tonight = date.today() - timedelta(1)
+    with tempfile.TemporaryDirectory() as scratch, EdgarServer() as edgar:
+        empty, full = Path(scratch, "empty"), Path(scratch, "full")
+        edgar.publish(tonight - timedelta(1), entry(999_999))
+        night(empty, edgar)  # sets the servers up
+        shutil.copytree(empty, full)
+        fill(Store(full), int(stored), tonight - timedelta(2))
+        edgar.publish(tonight, *ordinary_night(Path(folder)))
+        (small, small_peak), (large, large_peak) = (night(home, edgar) for home in (empty, full))
+        sentences = Store(empty).table("sentences")["text"]
+    print(f"{len(sentences):,} sentences, of which {sentences.nunique():,} differ")
+    print(f"empty store: {small:.0f} s, {small_peak:.2f} GB")
+    print(
+        f"{int(stored):,} stored: {large:.0f} s, {large_peak:.2f} GB, {large / small:.2f} times as long"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""EDGAR: the client, and what its indexes list."""
