@@ -120,9 +120,7 @@ def main(folder: str, stored: str = "100000") -> None:
         sentences = Store(empty).table("sentences")["text"]
     print(f"{len(sentences):,} sentences, of which {sentences.nunique():,} differ")
     print(f"empty store: {small:.0f} s, {small_peak:.2f} GB")
-    print(
-        f"{int(stored):,} stored: {large:.0f} s, {large_peak:.2f} GB, {large / small:.2f} times as long"
-    )
+    print(f"{int(stored):,} stored: {large:.0f} s, {large_peak:.2f} GB, ratio {large / small:.2f}")
 
 
 if __name__ == "__main__":

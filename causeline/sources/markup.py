@@ -1,7 +1,7 @@
 """The bracket markup in which people correct structures.
 
 [1 Sales rose] {due to} [2 higher prices]. || 2>1
-Amounts due to affiliates were $3 million. => -
+The note is due to the bank in May. => -
 """
 
 import re

@@ -29,7 +29,7 @@ _INSTRUCTIONS = """\
 # Correct the marks and not the words, then run: causeline review THIS-FILE
 #
 #   [1 Sales rose] {due to} [2 prices], {partly offset by} [3 volume]. || 2>1 3~1
-#   Amounts due to affiliates were $3 million. => -
+#   The note is due to the bank in May. => -
 #
 # Every line that you leave counts as checked, so delete those that you have not read.
 """
