@@ -144,16 +144,22 @@ def semsin_esc_random() -> Recipe:
 
 
 def semsin_ctb() -> Recipe:
-    """Seven sentences in eight hold no link, so each epoch sees a sample of those."""
+    """Seven sentences in eight hold no link, so each epoch sees a sample of those.
+
+    With under 300 links, CDNet's hints help, and the events' own nodes only overfit.
+    """
     return semsin_esc().changed(
         {
             "corpus": "causal-timebank",
             "split": "ten-fold",
-            "negatives_dropped": 0.75,
+            "stated_causes": True,
+            "event_centric": False,
+            "positive_repeats": 2,
+            "negatives_dropped": 0.7,
             "focal_beta": 0.6,
             "masked_events": 0.3,
-            "epochs": 4,
-            "threshold": 0.5,
+            "epochs": 6,
+            "threshold": 0.35,
         }
     )
 
