@@ -3,6 +3,7 @@ import io
 import itertools
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 import openpyxl
 import pandas
@@ -127,11 +128,25 @@ def test_the_ledger_is_rebuilt_from_the_tables(store, tmp_path, damage):
 def test_a_run_stopped_between_two_writes_is_finished_by_the_next(store, tmp_path):
     add(store, tmp_path / "a.htm", REPORT)
     row = vars(store.filing_rows()[0]) | {"filing_id": "9-25-1", "accession": "9-25-1"}
-    with pytest.raises(KeyboardInterrupt), Ledger.open(store):
-        store.filings.write(store.filings.current, "9-25-1", [row])
-        raise KeyboardInterrupt
+    with (
+        pytest.raises(KeyboardInterrupt),
+        Ledger.open(store) as ledger,
+        patch.object(Ledger, "_remove", side_effect=KeyboardInterrupt),
+    ):
+        ledger.record(FilingRow(**row), Origin("b.txt", "b"))
+    assert len(filing_ids(store)) == 2
     with Ledger.open(store):
         assert filing_ids(store) == ["9-25-1"]
+
+
+def test_a_run_stopped_between_two_filings_costs_no_rebuild(store, tmp_path):
+    filing = add(store, tmp_path / "a.htm", REPORT)
+    with pytest.raises(KeyboardInterrupt), Ledger.open(store) as ledger:
+        fail(ledger, tmp_path / "b.htm", "empty")
+        raise KeyboardInterrupt
+    with patch.object(Ledger, "_rebuild", side_effect=AssertionError), Ledger.open(store) as ledger:
+        assert [row.filing_id for row in ledger.unchecked()] == [filing.id]
+        assert [row.reason for row in ledger.failures()] == ["empty"]
 
 
 def test_a_file_appears_whole_or_not_at_all(tmp_path):

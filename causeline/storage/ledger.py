@@ -5,12 +5,13 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from causeline.storage.health import HealthHistory
 from causeline.storage.rows import FilingRow, Origin
 from causeline.storage.store import READER, Store
+from causeline.storage.tables import Table
 
 _SCHEMA = """
 CREATE TABLE filings (filing_id TEXT PRIMARY KEY, text_hash TEXT, accession TEXT, is_new INTEGER);
@@ -19,9 +20,12 @@ CREATE INDEX new_ones ON filings (filing_id) WHERE is_new;
 CREATE TABLE files (file_hash TEXT PRIMARY KEY, filing_id TEXT);
 CREATE INDEX by_filing ON files (filing_id);
 CREATE TABLE failures (filing_id TEXT PRIMARY KEY);
+CREATE TABLE checked (filing_id TEXT PRIMARY KEY);
 CREATE TABLE dropped (state TEXT PRIMARY KEY);
 """
-_STAMP = zlib.crc32(f"{READER}{_SCHEMA}".encode()) >> 1
+# The database's stamp. Any other value means that it may disagree with the tables.
+_CLOSED = zlib.crc32(f"{READER}{_SCHEMA}".encode()) >> 2
+_IN_USE = _CLOSED + 1
 
 
 class Ledger:
@@ -34,25 +38,26 @@ class Ledger:
     @classmethod
     @contextmanager
     def open(cls, store: Store) -> Iterator["Ledger"]:
-        """The ledger is trusted only if its last run ended well, and is rebuilt otherwise."""
+        """It is rebuilt if it is lost, or if its last run was stopped in the middle of a change."""
         path = store.home.ledger
-        is_sound = _stamp(path) == _STAMP
-        if not is_sound:
+        stamp = _stamp(path)
+        if must_rebuild := stamp not in (_CLOSED, _IN_USE):
             path.unlink(missing_ok=True)
         with closing(sqlite3.connect(path)) as database:
-            database.execute("PRAGMA user_version = 0")
             ledger = cls(store, database)
-            if not is_sound:
+            if stamp != _CLOSED:
                 store.home.remove_drafts()
-                ledger._rebuild()
-                ledger.mark_checked(HealthHistory(store.home).filing_ids())
+            with ledger._changing():
+                if must_rebuild:
+                    ledger._rebuild()
+                if stamp != _CLOSED:
+                    ledger.mark_checked(HealthHistory(store.home).filing_ids())
             yield ledger
-            database.commit()
-            database.execute(f"PRAGMA user_version = {_STAMP}")
+            ledger._set_stamp(_CLOSED)
 
     def row(self, filing_id: str) -> FilingRow | None:
         file = self._table.find(READER, filing_id)
-        return FilingRow(**self._table.read([file]).to_pylist()[0]) if file else None
+        return self._read(file) if file else None
 
     def filing_of(self, file_hash: str | None) -> FilingRow | None:
         """The stored filing that a file with this content is."""
@@ -66,6 +71,10 @@ class Ledger:
     def failures(self) -> list[FilingRow]:
         return self._rows("SELECT filing_id FROM failures ORDER BY filing_id")
 
+    def written_at(self, row: FilingRow) -> float:
+        file = self._table.find(READER, row.filing_id)
+        return file.stat().st_mtime if file else 0
+
     def unchecked(self) -> list[FilingRow]:
         """The filings that no re-evaluation has seen."""
         return self._rows("SELECT filing_id FROM filings WHERE is_new ORDER BY filing_id")
@@ -73,6 +82,7 @@ class Ledger:
     def mark_checked(self, filing_ids: Sequence[str]) -> None:
         update = "UPDATE filings SET is_new = 0 WHERE filing_id = ?"
         self._database.executemany(update, zip(filing_ids))
+        self._database.executemany("INSERT OR IGNORE INTO checked VALUES (?)", zip(filing_ids))
 
     def has_taken(self, state: str) -> bool:
         """Whether a dropped file was read in this state. Forgetting that only costs a hash."""
@@ -85,16 +95,14 @@ class Ledger:
         """Store what became of a document, unless its filing has a row already."""
         stored = self.row(row.filing_id)
         # Anything later replaces a failure, and the fuller copy of a submission stands.
-        if (
-            stored
-            and stored != row
-            and (stored.status == "failed" or row.sentences > stored.sentences)
-        ):
-            self._table.write(READER, row.filing_id, [asdict(row)], supersede=True)
-            self._forget(row.filing_id)
-        self._add(row)
-        if row.status != "failed" and not origin.listed:
-            self._remove(origin.failure_id)
+        is_better = stored and (stored.status == "failed" or row.sentences > stored.sentences)
+        with self._changing():
+            if is_better and stored != row:
+                self._table.write(READER, row.filing_id, [asdict(row)], supersede=True)
+                self._forget(row.filing_id)
+            self._add(row)
+            if row.status != "failed" and not origin.listed:
+                self._remove(origin.failure_id)
 
     def forget_vanished_failures(self, folders: Sequence[Path]) -> None:
         """A failed file that is gone from a folder that was just read is no longer owed."""
@@ -103,7 +111,18 @@ class Ledger:
             if not os.path.lexists(path) and any(
                 path.is_relative_to(each.resolve()) for each in folders
             ):
-                self._remove(row.filing_id)
+                with self._changing():
+                    self._remove(row.filing_id)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        self._set_stamp(0)
+        yield
+        self._set_stamp(_IN_USE)
+
+    def _set_stamp(self, stamp: int) -> None:
+        self._database.execute(f"PRAGMA user_version = {stamp}")
+        self._database.commit()
 
     def _add(self, row: FilingRow) -> None:
         submission = "SELECT min(filing_id) FROM filings WHERE text_hash = ? AND accession NOT NULL"
@@ -114,9 +133,10 @@ class Ledger:
         if row.text_hash is None:
             execute("INSERT OR IGNORE INTO failures VALUES (?)", (filing_id,))
             return
+        is_new = not self._one("SELECT filing_id FROM checked WHERE filing_id = ?", filing_id)
         execute(
-            "INSERT OR IGNORE INTO filings VALUES (?, ?, ?, 1)",
-            (filing_id, row.text_hash, row.accession),
+            "INSERT OR IGNORE INTO filings VALUES (?, ?, ?, ?)",
+            (filing_id, row.text_hash, row.accession, is_new),
         )
         execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (row.file_hash, filing_id))
         # A bare document gives way to the submission that holds it, whichever came first.
@@ -137,9 +157,17 @@ class Ledger:
 
     def _rebuild(self) -> None:
         self._database.executescript(_SCHEMA)
-        for file in sorted(self._table.folder.glob(f"{READER}/*/*.parquet")):
-            if file.exists():  # a submission may just have replaced it
-                self._add(FilingRow(**self._table.read([file]).to_pylist()[0]))
+        for key, file in sorted(self._table.files().items()):
+            if row := self.row(key):
+                self._add(row)
+            elif Table.producer_of(file) != READER:
+                # A new reader may well read what an earlier one failed on.
+                row = self._read(file)
+                if row.status == "failed" and row.origin.listed:
+                    self._add(replace(row, attempts=0))
+
+    def _read(self, file: Path) -> FilingRow:
+        return FilingRow(**self._table.read([file]).to_pylist()[0])
 
     def _rows(self, query: str) -> list[FilingRow]:
         rows = [self.row(filing_id) for (filing_id,) in self._database.execute(query)]
