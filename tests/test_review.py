@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from causeline import open_store
+from causeline.analysis.sampling import draw_for_review
 from causeline.errors import InputError
-from causeline.records import Edge, Span, Structure
+from causeline.records import CausalSentence, Edge, Sentence, Span, Structure
 from causeline.settings import Settings
 from causeline.sources.corpora.labelled import wording_of
 from causeline.sources.jsonl import read_labelled
@@ -83,6 +84,22 @@ def test_other_numbers_are_the_same_wording():
     )
 
 
+def test_ordinals_and_number_words_are_numbers():
+    assert wording_of("Our 3rd plant ran fifteen weeks") == wording_of(
+        "Our 4th plant ran twenty weeks"
+    )
+
+
+def test_a_connective_with_no_edge_counts_as_unsure():
+    lines = [f"[1 Sales of {word} rose] {{due to}} [2 rain]. || 2>1" for word in "abcdef"]
+    lines += ["Sales were flat. => -", "Sales fell due to snow. => -"]
+    found = [
+        CausalSentence(Sentence(1, "mdna", text), each) for text, each in map(from_markup, lines)
+    ]
+    drawn = [each for _, each in draw_for_review(found, (), at_random=0, least_sure=4)]
+    assert [each for each in drawn if not each.structure.edges] == found[-1:]
+
+
 @pytest.fixture
 def drawn(in_process, tmp_path):
     causeline = in_process(tmp_path)
@@ -139,7 +156,9 @@ def test_a_review_becomes_dated_sets_that_training_keeps_out(drawn):
     assert "no sentence" in drawn("review", status=2).stderr
 
 
-def test_a_file_with_slips_is_refused_whole_and_never_overwritten(drawn):
+def test_a_file_with_slips_is_refused_whole_and_never_overwritten(drawn, monkeypatch):
+    monkeypatch.setattr("causeline.storage.reviews._SURELY_SOME_WRONG", 9)
+    assert "has no correction" in drawn("review", drawn.file, status=1).stderr
     slips = drawn.file.read_text().replace("Sales rose 9", "Sales rise 9", 1) + "\nNo ending."
     (drawn.folder / "slips.txt").write_text(slips)
     error = drawn("review", "slips.txt", status=1).stderr

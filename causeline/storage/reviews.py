@@ -24,6 +24,7 @@ from causeline.storage.labels import Labels, wordings_in
 from causeline.storage.store import Store
 
 _LATEST_FILINGS = 300
+_SURELY_SOME_WRONG = 50
 _PROBLEMS_SHOWN = 20
 _INSTRUCTIONS = """\
 # Correct the marks and not the words, then run: causeline review THIS-FILE
@@ -78,16 +79,21 @@ def read_review(settings: Settings, file: Path) -> Taken:
             labels = list(_corrected(decode(read_bytes(file)).split("\n"), _drawn(home)))
         except InputError as error:
             raise InputError(f"{file}: {error}") from error
+        corrected = sum(
+            span_edges(label.sentence.text, label.structure)
+            != span_edges(label.sentence.text, drawn.suggested.structure)
+            for drawn, label in labels
+        )
+        if not corrected and len(labels) >= _SURELY_SOME_WRONG:
+            raise InputError(
+                f"{file} has no correction, so it would only score the model against itself. "
+                "Correct and save it first."
+            )
         by_review = defaultdict(list)
         for drawn, label in labels:
             by_review[drawn.review, drawn.day].append((drawn.role, label))
         for (review, day), labelled in by_review.items():
             Labels(settings).add_to_review(review, day, labelled)
-    corrected = sum(
-        span_edges(label.sentence.text, label.structure)
-        != span_edges(label.sentence.text, drawn.suggested.structure)
-        for drawn, label in labels
-    )
     return Taken(Counter(drawn.role for drawn, _ in labels), corrected)
 
 

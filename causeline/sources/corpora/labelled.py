@@ -13,11 +13,12 @@ STARTER_VALIDATION = "starter-validation"
 
 _CORPUS_FILES: dict[str, LabelRole] = {"train": "train", "dev": "validation", "test": "test"}
 _SECTIONS: tuple[Section, ...] = ("mdna", "risk_factors", "release")
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[0-9]+(?:st|nd|rd|th)\b|([^\W\d_]+)")
 _NUMBER_WORD = re.compile(
-    r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|first|second|third"
-    r"|fourth|thousand|[mb]illion|percent|january|february|march|april|may|june|july|august"
-    r"|september|october|november|december"
+    r"zero|one|two|three|five|ten|eleven|twelve|first|second|third|fifth|hundred|thousand"
+    r"|(twen|thir|four|for|fif|six|seven|eigh|nine)(teen|ty)|(four|six|seven|eight|nine)(th)?"
+    r"|(m|b|tr)illion|percent|january|february|march|april|may|june|july|august|september"
+    r"|october|november|december"
 )
 
 
@@ -45,4 +46,4 @@ def corpus_sets(corpora: Path | None, roles: Iterable[LabelRole]) -> Iterator[La
 def wording_of(text: str) -> str:
     """Two sentences with the same wording differ only in their numbers and dates."""
     words = _WORD.findall(text.casefold())
-    return " ".join(word for word in words if not _NUMBER_WORD.fullmatch(word))
+    return " ".join(word for word in words if word and not _NUMBER_WORD.fullmatch(word))
