@@ -24,12 +24,14 @@ from causeline.sources.files import decode, read_bytes
 from causeline.sources.filing import read_filing
 from causeline.sources.submission import is_submission
 from causeline.storage.days import Days
+from causeline.storage.health import HealthHistory
 from causeline.storage.ledger import Ledger
 from causeline.storage.store import READER, Store
 from tests.builders import submission
 from tests.edgar_server import EdgarServer, Entry, entry
 
 _NIGHT = {"report": 85, "release": 60, "other": 185}
+_TRAILING_NIGHTS = 20
 _FILINGS_A_DAY = sum(_NIGHT.values())
 
 
@@ -82,11 +84,15 @@ def fill(store: Store, count: int, last_day: date) -> None:
             days.settle(day, "all", _FILINGS_A_DAY)
         ids.append(accession)
     store.home.first_day.write_text(str(days.having("done")[0]))
+    history = HealthHistory(store.home)
+    signs = history.baseline(history.trailing(), "").to_dict("records")
+    for _ in range(_TRAILING_NIGHTS):
+        history.write(signs * _FILINGS_A_DAY, "", flagged=False)
     store.home.ledger.unlink()
     started = time.perf_counter()
     with Ledger.open(store) as ledger:
         ledger.mark_checked(ids)
-    print(f"rebuilding the ledger, as after a kill: {time.perf_counter() - started:.0f} s")
+    print(f"rebuilding the ledger: {time.perf_counter() - started:.0f} s")
 
 
 def night(home: Path, edgar: EdgarServer) -> tuple[float, float]:

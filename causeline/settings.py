@@ -31,16 +31,21 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 Port = Annotated[int, Field(ge=0, le=65535)]  # 0 takes any free one
 
 
-def names_in(typed: object) -> tuple[str, ...]:
-    """Forms or companies as people type them: in a list or between commas, and in any case."""
-    text = ",".join(map(str, typed)) if isinstance(typed, list | tuple) else str(typed)
-    names = (name.strip(" \t\r[]\"'").upper() for name in re.split(r"[,;\n]", text))
-    return tuple(dict.fromkeys(filter(None, names)))
-
-
 def companies_in(typed: object) -> tuple[str, ...]:
-    """Unlike a form's name, a ticker holds no space."""
-    return names_in(" ".join(names_in(typed)).split())
+    return _names_in(typed, r"[,;\s]")
+
+
+def forms_in(typed: object) -> tuple[str, ...]:
+    """A form's name may hold a space, as NT 10-K does, but not after a digit and a letter."""
+    names = _names_in(typed, r"[,;\n]|(?:(?<=\d-[A-Z])|(?<=\d[A-Z])|(?<=/A)|(?<=[KQ]T))\s")
+    return tuple(re.sub(r"^(\d+) ?([KQF]T?(/A)?)$", r"\1-\2", name) for name in names)
+
+
+def _names_in(typed: object, separator: str) -> tuple[str, ...]:
+    """As people type them: in a list or in one text, and in any case."""
+    text = ",".join(map(str, typed)) if isinstance(typed, list | tuple) else str(typed)
+    names = (name.strip(" \t\r[]\"'") for name in re.split(separator, text.upper()))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _cron(text: str) -> str:
@@ -72,7 +77,7 @@ class Settings(BaseSettings):
     edgar_url: HttpUrl | None = None
     edgar_backoff_seconds: NonNegativeFloat = 2  # before the first retry, and then doubled
     edgar_ban_seconds: NonNegativeFloat = 660  # a ban lasts ten minutes
-    forms: Annotated[tuple[str, ...], NoDecode, BeforeValidator(names_in), Field(min_length=1)] = (
+    forms: Annotated[tuple[str, ...], NoDecode, BeforeValidator(forms_in), Field(min_length=1)] = (
         *("10-K", "10-KT", "10-Q", "10-QT", "20-F", "8-K"),
         *("10-K/A", "10-KT/A", "10-Q/A", "10-QT/A", "20-F/A", "8-K/A"),
     )

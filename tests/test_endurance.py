@@ -121,11 +121,12 @@ def test_kills_at_random_moments(causeline, edgar, undisturbed, soak):
     assert "RUNNING" not in {run.info.status for run in causeline.runs("nightly")}
 
 
-def test_two_runs_at_once_download_each_filing_once(causeline, edgar, undisturbed):
-    with causeline.start("nightly") as other:
-        causeline("nightly")
-        other.communicate()
-    assert other.returncode == 0 and len(downloads(edgar)) == len(FILINGS)
+def test_two_runs_at_once_ask_for_each_filing_once(causeline, edgar, undisturbed):
+    edgar.faults[FILINGS[-1].path] = [(404, b"")]
+    with causeline.start("nightly") as one, causeline.start("nightly") as other:
+        one.communicate(), other.communicate()
+    assert {one.returncode, other.returncode} == {0, 1} and len(downloads(edgar)) == len(FILINGS)
+    causeline("nightly")
     assert tables(causeline.home) == undisturbed
 
 

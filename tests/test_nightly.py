@@ -8,8 +8,9 @@ from datetime import date, timedelta
 import pytest
 
 from causeline import open_store
+from causeline.settings import Settings
 from causeline.storage.rows import MOST_ATTEMPTS
-from tests.builders import QUARTERLY, RELEASE
+from tests.builders import QUARTERLY, RELEASE, damaged_model
 from tests.edgar_server import UNAVAILABLE, entry, index_path
 
 # Near today, so that a night has few quarters to look at.
@@ -88,6 +89,35 @@ def test_a_failed_filing_holds_up_no_other_and_is_tried_up_to_a_limit(causeline,
     assert [row.status for row in filings(causeline).values()] == ["done"] * 3
 
 
+def test_a_new_reader_tries_what_failed_and_does_not_make_history_new(causeline, edgar):
+    edgar.publish(MONDAY, entry(1), entry(2))
+    edgar.faults[entry(2).path] = [(404, b"")]
+    causeline("nightly", status=1)
+    (causeline.home / "tables/filings/reader1").rename(causeline.home / "tables/filings/reader0")
+    (causeline.home / "ledger.sqlite").unlink()
+    causeline("backfill")
+    causeline("nightly")
+    assert [row.status for row in filings(causeline).values()] == ["done"] * 2
+    assert causeline.runs("nightly")[-1].data.metrics["filings_done"] == 1
+    assert causeline("replay", causeline.runs("nightly")[-1].info.run_id).stdout == "identical\n"
+
+
+def test_nights_do_not_stay_green_while_nothing_comes(causeline, edgar):
+    edgar.publish(MONDAY, entry(1))
+    edgar.publish(MONDAY + timedelta(8), entry(2))
+    del edgar.files[index_path(MONDAY)]
+    assert "stays owed" in causeline("nightly", "--since", MONDAY, status=1).stderr
+    edgar.files.clear()
+    assert "CAUSELINE_EDGAR_URL" in causeline("nightly", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "typed", ["10-K 10-Q/A,NT 10-K", "10k 10q/a; nt 10-k", ["10 K", "10-Q/A NT 10-K"]]
+)
+def test_forms_as_people_type_them(typed):
+    assert Settings(forms=typed).forms == ("10-K", "10-Q/A", "NT 10-K")
+
+
 def test_the_watchlist_matches_any_filer_and_naming_days_applies_a_new_one(causeline, edgar):
     edgar.publish(MONDAY, entry(1), entry(2, ciks=(7,)), entry(3, ciks=(8,)), entry(4, "10-Q"))
     (causeline.folder / "causeline.toml").write_text('watchlist = ["vct.b", 7]\nforms = "10-k"')
@@ -107,7 +137,11 @@ def test_the_drop_folder_needs_no_contact_and_reads_a_file_once(causeline, edgar
     causeline("nightly", status=1)
     shutil.copy(RELEASE, drop / "arriving.txt")
     causeline("nightly")
-    causeline("nightly")
+    (causeline.home / "ledger.sqlite").unlink()
+    (drop / "feed.zip").touch()
+    other = damaged_model(causeline.folder / "model")
+    assert "Passed over 1" in causeline("nightly", CAUSELINE_MODEL=str(other.path)).stderr
+    assert other.id not in set(open_store(causeline.home).table("structures")["model"])
     assert [run.data.metrics["files_read"] for run in causeline.runs("nightly")] == [0, 2, 1, 0]
     assert list(open_store(causeline.home).table("filings")["status"]) == ["done", "done"]
     assert not edgar.requests

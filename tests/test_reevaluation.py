@@ -3,6 +3,7 @@
 import gzip
 import random
 import shutil
+from datetime import date, timedelta
 
 import pandas
 import pytest
@@ -10,12 +11,13 @@ from playwright.sync_api import sync_playwright
 
 from causeline import extract, open_store, versions
 from causeline.analysis.comparison import paired_bootstrap
-from causeline.analysis.health import shifts_between
+from causeline.analysis.health import shifts_between, vital_signs
 from causeline.models import folder as folder_module
 from causeline.models.folder import ModelFolder
 from causeline.records import Structure
 from causeline.sources import filing as filing_module
 from causeline.sources.corpora.labelled import starter_sets
+from causeline.storage.health import HealthHistory
 from causeline.storage.home import Home
 from causeline.storage.registry import Registry
 from causeline.storage.tracking import start_run
@@ -76,10 +78,52 @@ def test_damage_raises_the_flag_and_an_ordinary_night_does_not(causeline, damage
     with monkeypatch.context() as reader:
         lost = {"mdna": filing_module.Located("absent")}
         reader.setattr(filing_module, "locate_sections", lambda *each: sound(*each) | lost)
-        for _ in range(2):  # a lasting fault does not become the norm
-            metrics, said = night()
-            assert metrics["healthy"] == 0 and "mdna: the share in which it was found" in said
+        metrics, said = night()
+    assert metrics["healthy"] == 0 and "mdna: the share in which it was found" in said
+    assert "none has come since" in night(0)[1]
     assert night()[0]["healthy"] == 1
+
+
+def test_the_baseline_is_recent_unflagged_and_of_this_model_s_confidence(tmp_path):
+    history = HealthHistory(Home(tmp_path))
+    for name, model, flagged in [
+        ("old", "a", 0),
+        ("ours", "a", 0),
+        ("flagged", "a", 1),
+        ("other", "b", 0),
+    ]:
+        history.write([{"filing_id": name, "confidence": 0.5}], model, bool(flagged))
+    oldest = min(tmp_path.glob("tables/health/*/*/*"))
+    oldest.rename(oldest.with_stem(f"{date.today() - timedelta(30):%Y%m%d}"))
+    usual = history.baseline(history.trailing(), "a").set_index("filing_id")["confidence"]
+    assert usual.fillna(0).to_dict() == {"ours": 0.5, "other": 0}
+
+
+def test_a_release_that_is_announced_but_not_read_lowers_coverage(read):
+    def coverage(item):
+        filing = read(submission(("8-K", "See the exhibit."), ("EX-99.1", "12 34"), item=item))
+        return next(vital_signs(filing.sections, []))["coverage"]
+
+    assert (coverage("Results of Operations"), coverage("Other Events")) == (0, None)
+
+
+def test_a_broken_challenger_or_corpus_does_not_stop_the_champion_s_checks(causeline, damaged):
+    causeline("run", QUARTERLY)
+    challenge(causeline, damaged)
+    (causeline.home / "models" / damaged.id).mkdir()
+    (causeline.folder / "filing-causality").mkdir()
+    (causeline.folder / "filing-causality/dev.jsonl").write_text("{")
+    said = causeline("reevaluate", status=1, CAUSELINE_CORPORA=".").stderr
+    assert "challenger was left out" in said and "corpus was left out" in said
+    assert causeline.runs("nightly")[0].data.metrics["health/coverage"] == 1
+
+
+def test_a_thinner_copy_after_a_change_of_model_reports_the_fuller(causeline, damaged):
+    for name, texts in {"full": [SALES, "Costs fell a little."], "thin": [SALES]}.items():
+        (causeline.folder / f"{name}.txt").write_text(submission(("10-K", annual_report(*texts))))
+    causeline("run", "full.txt", CAUSELINE_MODEL=str(damaged.path))
+    assert "of 3 sentences" in causeline("run", "thin.txt").stderr
+    assert models(causeline) == {"10-K": SHIPPED.id}
 
 
 def test_one_odd_filing_or_another_mix_of_forms_is_no_drift():
@@ -182,6 +226,11 @@ def test_a_replay_says_what_differs_and_which_version_changed(causeline, monkeyp
     assert f"steps.decoder was {versions.DECODER_VERSION}, and is 99." in verdict
 
     kept = next(causeline.home.glob("documents/**/*.txt.gz"))
-    kept.write_bytes(gzip.compress(RELEASE.read_bytes().replace(b"fell 4%", b"fell 5%")))
+    kept.write_bytes(
+        gzip.compress(
+            RELEASE.read_bytes().replace(b"fell 4%", b"fell 5%").replace(b"Corp.", b"Inc.")
+        )
+    )
     verdict = causeline("replay", run_id, status=1).stdout
     assert verdict.count("differ.") == 1 and "No version has changed." in verdict
+    assert "company was Quillbrook Freight Corp., and is Quillbrook Freight Inc." in verdict

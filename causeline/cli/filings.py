@@ -52,7 +52,7 @@ def fetch(
     until: Until = None,
 ) -> None:
     """As `run`, for companies' filings on EDGAR."""
-    from causeline.settings import companies_in, names_in
+    from causeline.settings import companies_in, forms_in
     from causeline.sources.edgar.daily import check_days
 
     settings = _settings()
@@ -60,7 +60,7 @@ def fetch(
     check_days(since, until)
     if not (names := companies_in(companies)):
         raise UsageError("Name a ticker or a CIK.")
-    chosen = names_in(forms or "") or settings.forms
+    chosen = forms_in(forms or "") or settings.forms
     with _running(settings):
         from causeline.flows.ingest import fetch as fetch_flow
 

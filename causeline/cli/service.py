@@ -1,10 +1,13 @@
 """`causeline service`: a systemd unit that keeps `causeline serve` up across reboots."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
-_CARRIED = ("CAUSELINE_", "PREFECT_API_URL", "MLFLOW_TRACKING_URI")
+_CARRIED = re.compile(
+    r"CAUSELINE_|PREFECT_API_|MLFLOW_TRACKING_|SSL_CERT_|(?i:(https?|all|no)_proxy$)"
+)
 _UNIT = """\
 [Unit]
 Description=causeline: Prefect, MLflow and the nightly schedule
@@ -27,7 +30,7 @@ def service() -> None:
     """Print a systemd user unit that runs `serve` with this shell's folder and settings."""
     from causeline.settings import load_settings
 
-    variables = {name: value for name, value in os.environ.items() if name.startswith(_CARRIED)}
+    variables = {name: value for name, value in os.environ.items() if _CARRIED.match(name)}
     variables["CAUSELINE_HOME"] = str(load_settings().home)
     lines = (f"Environment={_quoted(f'{name}={variables[name]}')}" for name in sorted(variables))
     print(

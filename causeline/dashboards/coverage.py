@@ -78,8 +78,8 @@ class Coverage:
         return {
             "status": row.status,
             "reason": row.reason,
-            "form": row.form,
+            "listed": (listed := row.origin.listed) and list(map(str, listed)),
             "document": document_of(home, row.origin).relative_to(home.path).as_posix(),
-            "text_hash": row.text_hash,
+            "reading": row.reading,
             "structures": digest_of(self.structures_of(row)),
         }

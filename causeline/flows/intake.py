@@ -1,5 +1,6 @@
 """One run's way into the store, whatever its source: read, extract, then record."""
 
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -33,9 +34,11 @@ from causeline.tasks.ingestion import extract_structures, read_file, write_repor
 class Intake:
     """A filing's row is written last, so a `done` row always has its sentences and structures."""
 
-    def __init__(self, settings: Settings, run: Run, ledger: Ledger, model: ModelFolder) -> None:
+    def __init__(
+        self, settings: Settings, run: Run, ledger: Ledger, model: ModelFolder, started: float
+    ) -> None:
         self.settings, self.run, self.ledger, self.model = settings, run, ledger, model
-        self.store = Store(settings.home)
+        self.store, self._started = Store(settings.home), started
         self.tally = Tally("files_read", "sentences_extracted")
         self.inputs: list[Input] = []
         self.passed_over: list[Path] = []
@@ -44,12 +47,16 @@ class Intake:
     @contextmanager
     def open(cls, settings: Settings, experiment: str) -> Iterator["Intake"]:
         """Holds the store's lock, so a run that overlaps waits and then finds the work done."""
-        store = Store(settings.home)
+        store, started = Store(settings.home), time.time()
         with start_run(store.home, experiment, _now()) as run, Ledger.open(store) as ledger:
             model = current_champion(settings)
             run.log_parameters({"model": model.id, "backend": BACKEND, "workers": settings.workers})
             store.use_model(model.id)
-            yield cls(settings, run, ledger, model)
+            yield cls(settings, run, ledger, model, started)
+
+    def is_due(self, failure: FilingRow) -> bool:
+        """Not if a run that overlapped this one has just tried it."""
+        return not failure.is_given_up and self.ledger.written_at(failure) < self._started
 
     def take_file(self, path: Path, counts_attempts: bool = False) -> FilingRow:
         origin = Origin.of_file(path, hash_file(path))
@@ -133,16 +140,21 @@ class Intake:
             return read_file(self.settings.home, path, origin)
 
     def _record(self, row: FilingRow, origin: Origin, shown_as: str) -> FilingRow:
-        home, workers = self.settings.home, self.settings.workers
-        if row.narrative and not self.store.has_structures(row.narrative, self.model.id):
-            with self.tally.timing("extract", sentences_extracted=row.sentences):
-                extract_structures(home, row.narrative, self.model, workers)
+        self._extract(row)
         self.ledger.record(row, origin)
+        if row.text_hash:
+            self._extract(self.ledger.standing(row))  # which may be a fuller copy's
         # Most of a night's 8-Ks are skipped, and the report lists them.
         if row.status == "failed" or (row.reason and not origin.listed):
             say(f"{row.status}: {shown_as}: {row.reason}")
         self.inputs.append(Input(shown_as, origin.file_hash, row))
         return row
+
+    def _extract(self, row: FilingRow) -> None:
+        home, workers = self.settings.home, self.settings.workers
+        if row.narrative and not self.store.has_structures(row.narrative, self.model.id):
+            with self.tally.timing("extract", sentences_extracted=row.sentences):
+                extract_structures(home, row.narrative, self.model, workers)
 
     def _counted(self, row: FilingRow) -> FilingRow:
         """A dropped file that has changed starts anew."""

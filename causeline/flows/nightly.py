@@ -5,13 +5,19 @@ from datetime import date
 
 from prefect import flow
 
+from causeline.errors import CauselineError, InputError
 from causeline.flows.alerts import Alerts
 from causeline.flows.intake import Intake
 from causeline.flows.outcome import Outcome
 from causeline.flows.owed import take_from_drop_folder, take_from_edgar
+from causeline.models.cdnet.runtime import load_extractor
+from causeline.models.folder import ModelFolder
 from causeline.settings import Settings, load_settings
+from causeline.sources.corpora.labelled import corpus_sets
 from causeline.sources.edgar.daily import check_days
 from causeline.storage.health import HealthHistory
+from causeline.storage.home import Home
+from causeline.storage.labels import HELD_OUT
 from causeline.storage.registry import Registry
 from causeline.tasks.evaluation import Exam, examine_store, log_findings
 
@@ -56,8 +62,7 @@ def _night(settings: Settings, take: Callable[[Intake], Iterable[str]], alerts: 
         report = intake.report(coverage) if coverage.inputs else None
 
         history = HealthHistory(intake.store.home)
-        with Registry.open(intake.store.home) as registry:
-            exam = Exam(settings, intake.model, registry.challenger(), history.trailing())
+        exam = _exam(settings, intake.model, history, problems)
         with intake.tally.timing("evaluate"):
             findings = examine_store(exam, coverage)
         log_findings(intake.run, exam, findings, problems)
@@ -70,3 +75,22 @@ def _night(settings: Settings, take: Callable[[Intake], Iterable[str]], alerts: 
         history.write(findings.signs, intake.model.id, flagged=bool(findings.flags))
         intake.ledger.mark_checked([row.filing_id for row in new])
     return outcome
+
+
+def _exam(
+    settings: Settings, champion: ModelFolder, history: HealthHistory, problems: list[str]
+) -> Exam:
+    """A broken challenger or corpus is one more problem, and the champion is still checked."""
+    try:
+        with Registry.open(Home(settings.home)) as registry:
+            if challenger := registry.challenger():
+                load_extractor(challenger)
+    except CauselineError as error:
+        challenger = None
+        problems.append(f"The challenger was left out. {error}")
+    try:
+        list(corpus_sets(settings.corpora, HELD_OUT))
+    except InputError as error:
+        settings = settings.model_copy(update={"corpora": None})
+        problems.append(f"The corpus was left out. {error}")
+    return Exam(settings, champion, challenger, history.trailing())

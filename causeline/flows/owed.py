@@ -1,7 +1,7 @@
 """What a night owes, from EDGAR and from the drop folder. The store says so, not the clock."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from causeline.errors import InputError
@@ -15,6 +15,8 @@ from causeline.sources.files import gather_inputs, hash_file
 from causeline.storage.days import Days
 from causeline.storage.rows import Origin
 
+_LONGEST_DELAY = timedelta(weeks=1)
+
 
 def take_from_edgar(
     intake: Intake, since: date | None, until: date | None, retry: bool
@@ -23,12 +25,12 @@ def take_from_edgar(
     settings, days = intake.settings, Days(intake.store.home)
     if since:
         days.begin(since)
-    failed = [row for row in intake.ledger.failures() if retry or not row.is_given_up]
+    failed = [row for row in intake.ledger.failures() if retry or intake.is_due(row)]
     with Edgar(settings, intake.store.home.ban) as edgar:
         try:
             ciks = ciks_of(edgar, settings.watchlist)
             if problem := unknown_tickers(settings.watchlist, ciks):
-                yield problem
+                yield f"{problem} Then `causeline nightly --since DAY` takes what was missed."
             selection = key_of(
                 sorted(settings.forms), bool(settings.watchlist), sorted(ciks.values())
             )
@@ -36,7 +38,11 @@ def take_from_edgar(
                 try:
                     count = _take_day(intake, edgar, day, {*ciks.values()})
                 except MissingError:
-                    say(f"The index of {day} is listed but not there yet, so it stays owed.")
+                    late = f"The index of {day} is listed but not there yet, so it stays owed."
+                    if days.latest - day > _LONGEST_DELAY:
+                        yield late
+                    else:
+                        say(late)
                 except InputError as error:
                     yield f"The index of {day} could not be read, and stays owed. {error}"
                 else:
@@ -55,15 +61,22 @@ def take_from_drop_folder(intake: Intake, folder: Path, retry: bool) -> Iterator
     if not folder.is_dir():
         yield f"The drop folder {folder} is not there. Mount it, or unset CAUSELINE_DROP_FOLDER."
         return
-    found = gather_inputs([folder], leave_out=intake.settings.home).files
-    new = {path: state for path in found if not intake.ledger.has_taken(state := _state_of(path))}
+    ledger, inputs = intake.ledger, gather_inputs([folder], leave_out=intake.settings.home)
+    if inputs.passed_over:
+        say(f"Passed over {len(inputs.passed_over):,} dropped files of kinds that are not read.")
+        intake.passed_over += inputs.passed_over
+    new = {path: state for path in inputs.files if not ledger.has_taken(state := _state_of(path))}
     for path, state in tracked(new.items(), "Drop folder", len(new)):
-        failure = intake.ledger.row(Origin.of_file(path, None).failure_id)
-        if failure and failure.is_given_up and failure.file_hash == hash_file(path) and not retry:
-            continue
-        if intake.take_file(path, counts_attempts=True).status != "failed":
-            intake.ledger.mark_taken(state)
-    intake.ledger.forget_vanished_failures([folder])
+        origin = Origin.of_file(path, hash_file(path))
+        if failure := ledger.row(origin.failure_id):
+            is_owed = retry or failure.file_hash != origin.file_hash or intake.is_due(failure)
+        else:
+            is_owed = ledger.filing_of(origin.file_hash) is None
+        if is_owed:
+            intake.take_file(path, counts_attempts=True)
+        if not ledger.row(origin.failure_id):
+            ledger.mark_taken(state)
+    ledger.forget_vanished_failures([folder])
 
 
 def _owed_days(
@@ -73,9 +86,15 @@ def _owed_days(
     if first is None:
         raise InputError("It lists no day at all. Check --until and CAUSELINE_EDGAR_URL.")
     days.begin(first)
+    listed = list(listed_days(edgar, first, until))
+    if not listed and any(first <= day <= until for day in days.having("done")):
+        raise InputError("It no longer lists the days that it did. Check CAUSELINE_EDGAR_URL.")
     # Naming days asks for them under today's forms and watchlist.
-    days.owe(listed_days(edgar, first, until), unless_done_for=selection if since else None)
-    return [day for day in days.having("owed") if (since or date.min) <= day <= until]
+    days.owe(listed, unless_done_for=selection if since else None)
+    owed = [day for day in days.having("owed") if (since or date.min) <= day <= until]
+    if len(owed) > 1:
+        say(f"{len(owed):,} days are owed, from {owed[0]} to {owed[-1]}.")
+    return owed
 
 
 def _take_day(intake: Intake, edgar: Edgar, day: date, ciks: set[int]) -> int:

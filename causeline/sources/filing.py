@@ -133,7 +133,9 @@ def _from_sections(document: Document, located: dict[Section, Located]) -> Filin
     narrative: list[tuple[Section, Passage]] = []
     for section, (status, blocks) in located.items():
         passages = list(passages_of(blocks, section))
-        statuses[section] = "absent" if status == "found" and not passages else status
+        if status == "found" and not passages:
+            status = "pointer" if section == "release" else "absent"  # the 8-K says there is one
+        statuses[section] = status
         narrative += ((section, passage) for passage in passages)
     # Filings without narrative must not all hash alike, so their whole text stands in.
     text_hash = _hash(
@@ -163,7 +165,9 @@ def _hash(content: object) -> str:
 
 def _why_empty(sections: dict[Section, SectionStatus]) -> str:
     if sections.get("release") == "pointer":
-        return "The earnings release is an exhibit that this file lacks. Give the whole submission."
+        return (
+            "The earnings release is an exhibit whose text is not here. Give the whole submission."
+        )
     if "release" in sections:
         return "The 8-K is not an earnings release."
     if "pointer" in sections.values():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from causeline.publish import published
 from causeline.storage.home import Home
@@ -16,12 +16,18 @@ class Days:
 
     def __init__(self, home: Home) -> None:
         self._first, self._table = home.first_day, Table(home.tables, "days")
-        self._rows = {row["day"]: row for row in self._table.read_all().to_pylist()}
+        self._rows: dict[date, dict[str, Any]] = {
+            row["day"]: row for row in self._table.read_all().to_pylist()
+        }
 
     @property
     def first(self) -> date | None:
         """Every listed day from this one on is owed."""
         return date.fromisoformat(self._first.read_text().strip()) if self._first.exists() else None
+
+    @property
+    def latest(self) -> date:
+        return max(self._rows, default=date.min)
 
     def begin(self, day: date) -> None:
         """Only once: a later look at an old week must not make the years between owed."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-import pyarrow.compute
 
 from causeline.storage.home import Home
 from causeline.storage.tables import Table
+
+if TYPE_CHECKING:
+    import pandas
 
 _PRODUCER = "health1"
 _TRAILING = timedelta(weeks=4)
@@ -31,10 +33,19 @@ class HealthHistory:
         oldest = (datetime.now(UTC) - _TRAILING).strftime(_KEY)
         return sorted(key for key in self._table.files() if key >= oldest)
 
-    def baseline(self, keys: Sequence[str]) -> pa.Table:
+    def baseline(self, keys: Sequence[str], model_id: str) -> "pandas.DataFrame":
         """Less the flagged nights, or a lasting fault would soon pass for normal."""
-        nights = [self._table.read([]), *(self._table.read_key(_PRODUCER, key) for key in keys)]
-        return pa.concat_tables(nights).filter(~pyarrow.compute.field("flagged"))
+        signs: pandas.DataFrame = self._read(keys).to_pandas()
+        signs.loc[signs["model"] != model_id, "confidence"] = None  # each has its own scale
+        return signs[~signs["flagged"]]
+
+    def ends_flagged(self, keys: Sequence[str], model_id: str) -> bool:
+        rows = self._read(keys[-1:]).to_pylist()
+        return any(row["flagged"] and row["model"] == model_id for row in rows)
 
     def filing_ids(self) -> list[str]:
         return list(self._table.read_all(["filing_id"])["filing_id"].unique().to_pylist())
+
+    def _read(self, keys: Sequence[str]) -> pa.Table:
+        nights = (self._table.read_key(_PRODUCER, key) for key in keys)
+        return pa.concat_tables([self._table.read([]), *nights])

@@ -19,6 +19,7 @@ from causeline.sources.cover import company_key, merge
 from causeline.sources.files import printable
 
 MOST_ATTEMPTS = 5
+_OF_ORIGIN = ("filing_id", "path", "file_hash", "reason", "attempts")
 
 
 class Origin(NamedTuple):
@@ -80,6 +81,11 @@ class FilingRow:
             "release": self.release,
         }
         return {name: status for name, status in named.items() if status} or {"other": "found"}
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """All that the reader made of its document, as text."""
+        return {name: str(value) for name, value in asdict(self).items() if name not in _OF_ORIGIN}
 
     @property
     def is_given_up(self) -> bool:

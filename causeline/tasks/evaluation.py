@@ -46,7 +46,7 @@ class Findings:
     """Nothing here comes from a cache: a score that cannot change would show no damage."""
 
     def __init__(self, exam: Exam, sets: Sequence[LabelledSet], new: Iterable[Reading]) -> None:
-        self.sets = sets
+        self.sets, self._history = sets, HealthHistory(Home(exam.settings.home))
         self.metrics: dict[str, float] = {}
         self.signs: list[dict[str, Any]] = []
         self.shifts: list[Shift] = []
@@ -62,6 +62,8 @@ class Findings:
         self.flags = [str(shift) for shift in self.shifts if shift.drift >= 1]
         if (f1 := self.metrics[f"{STARTER_VALIDATION}/f1"]) < _LOWEST_STARTER_F1:
             self.flags.append(f"The champion's F1 on the starter sentences is only {f1:.2f}.")
+        if not self.signs and self._history.ends_flagged(exam.trailing_nights, exam.champion.id):
+            self.flags.append("The latest new filings were flagged, and none has come since.")
         self.metrics["healthy"] = not self.flags
         self.manifest: dict[str, Any] = {
             "challenger": exam.challenger and exam.challenger.id,
@@ -98,8 +100,8 @@ class Findings:
                 sample = heapq.nsmallest(_COMPARED_SENTENCES, [*sample, *found], key=_lot)
         if self.signs:
             tonight = pandas.DataFrame(self.signs)
-            usual = HealthHistory(Home(exam.settings.home)).baseline(exam.trailing_nights)
-            self.shifts = list(shifts_between(tonight, usual.to_pandas()))
+            usual = self._history.baseline(exam.trailing_nights, exam.champion.id)
+            self.shifts = list(shifts_between(tonight, usual))
             self.metrics |= {
                 f"health/{name}": mean for name, mean in summarise_signs(tonight).items()
             }

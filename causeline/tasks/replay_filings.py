@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import zip_longest
 from math import isclose
 from pathlib import Path
@@ -10,15 +9,17 @@ from typing import Any
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from pydantic import TypeAdapter
 
 from causeline.api import CausalReader
 from causeline.errors import CauselineError, InputError, UsageError
 from causeline.models.folder import ModelFolder
 from causeline.progress import tracked
-from causeline.records import CausalSentence, digest_of
+from causeline.records import CausalSentence, Listed, digest_of
 from causeline.settings import Settings
 from causeline.sources.filing import read_filing
 from causeline.storage.labels import HELD_OUT, Labels
+from causeline.storage.provenance import changes_between
 from causeline.storage.registry import Registry
 from causeline.storage.rows import FilingRow, Origin
 from causeline.storage.store import Store
@@ -26,6 +27,7 @@ from causeline.storage.tracking import attach
 from causeline.tasks.evaluation import Exam, Findings, Reading
 
 Manifest = Mapping[str, Any]
+_LISTED: TypeAdapter[Listed | None] = TypeAdapter(Listed | None)
 
 
 @task(cache_policy=NO_CACHE)
@@ -46,21 +48,23 @@ def _read_again(
     store: Store, manifest: Manifest, read: CausalReader, differences: list[str]
 ) -> Iterator[Reading]:
     inputs = {each["filing_id"]: each for each in manifest["inputs"] if each["status"] != "failed"}
-    for filing_id, then in tracked(sorted(inputs.items()), "Replaying", len(inputs), "filing"):
+    for _, then in tracked(sorted(inputs.items()), "Replaying", len(inputs), "filing"):
         try:
             filing = read_filing(document := store.home.path / then["document"])
         except InputError as error:
             differences.append(f"{then['path']}: its kept copy {document} was not read. {error}")
             continue
-        row, found = FilingRow.of(filing, Origin(then["path"], None)), list(read(filing.sentences))
-        if (row.text_hash, row.status) != (then["text_hash"], then["status"]):
-            what = "the sentences differ"
-        else:
-            what = "the structures differ" * (digest_of(found) != then["structures"])
-        if what:
-            detail = _first_difference(store, then["text_hash"], manifest["model"], found)
-            differences.append(f"{then['path']}: {what}.{detail}")
-        yield replace(row, filing_id=filing_id, form=then["form"]), found
+        listed = _LISTED.validate_python(then["listed"])
+        row = FilingRow.of(filing, Origin(then["path"], None, listed))
+        found, before = list(read(filing.sentences)), then["reading"]
+        changes = list(changes_between(before, row.reading))
+        if digest_of(found) != then["structures"]:
+            what = "structures" if row.text_hash == before["text_hash"] else "sentences"
+            detail = _first_difference(store, before["text_hash"], manifest["model"], found)
+            changes.insert(0, f"the {what} differ.{detail}")
+        if changes:
+            differences.append(f"{then['path']}: {' '.join(changes)}")
+        yield row, found
 
 
 def _first_difference(

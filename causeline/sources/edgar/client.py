@@ -83,7 +83,7 @@ class Edgar:
                 raise self._given_up(
                     f"EDGAR does not answer. {error} What is owed stays owed, so run again later."
                 ) from error
-            raise
+            raise InputError(f"{_TRIES} requests for {path} failed. {error} Try later.") from error
         return parsed
 
     def stop(self) -> None:
