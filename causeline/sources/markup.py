@@ -12,7 +12,7 @@ from causeline.sources.jsonl import check_structure
 
 _SPECIAL = re.compile(r"[\\\[\]{}|]|^#")
 _ENDING = re.compile(r"(.*?)\s*(?:(?<!\\)\|\|\s*(.*)|=>\s*-)", re.S)
-_TOKEN = re.compile(r"\\(?P<escaped>.)|\[(?P<number>[0-9]{1,4}) ?|(?P<mark>[][{}])|.", re.S)
+_TOKEN = re.compile(r"\\(?P<escaped>.)|\[(?P<number>[0-9]{1,4})\s?|(?P<mark>[][{}])|.", re.S)
 _EDGE = re.compile(r"([0-9]{1,4})([>~])([0-9]{1,4})")
 
 
