@@ -2,14 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from causeline.errors import InputError
-from causeline.records import CausalSentence, Sentence
+from causeline.records import Sentence
 
 Files = Annotated[
     list[Path],
@@ -17,22 +17,35 @@ Files = Annotated[
         help="Filings, folders of them, or .jsonl files of id and text.", readable=False
     ),
 ]
-Step = Callable[[Sequence[Sentence]], Iterable[Sentence | CausalSentence]]
+Step = Callable[[Sequence[Sentence]], Iterable[dict[str, Any]]]
 
 
 def sentences(files: Files) -> None:
     """Print the sentences of the MD&A, the risk factors and earnings releases."""
-    _print_lines(files, lambda found: found)
+    _print_lines(files, lambda found: map(Sentence.to_dict, found))
 
 
-def extract(files: Files) -> None:
+def extract(
+    files: Files,
+    as_nested: Annotated[bool, typer.Option("--nested", help="Add the nested relations.")] = False,
+) -> None:
     """Print each sentence with its causes, effects and offsets."""
+    from causeline.analysis.nesting import nested
     from causeline.api import causal_reader
     from causeline.settings import load_settings
     from causeline.storage.registry import last_known_champion
 
     settings = load_settings()
-    _print_lines(files, causal_reader(last_known_champion(settings), settings.workers))
+    read = causal_reader(last_known_champion(settings), settings.workers)
+
+    def records(found: Sequence[Sentence]) -> Iterator[dict[str, Any]]:
+        for each in read(found):
+            record = each.to_dict()
+            if as_nested:
+                record["relations"] = [one.to_dict() for one in nested(each.structure.edges)]
+            yield record
+
+    _print_lines(files, records)
 
 
 def _print_lines(files: list[Path], step: Step) -> None:
@@ -54,6 +67,6 @@ def _print_lines(files: list[Path], step: Step) -> None:
             found = filing.sentences
             if filing.skipped:
                 say(f"skipped: {printable(path)}: {filing.skipped}")
-        sys.stdout.writelines(f"{json.dumps(each.to_dict())}\n" for each in step(found))
+        sys.stdout.writelines(f"{json.dumps(each)}\n" for each in step(found))
         sys.stdout.flush()
     raise typer.Exit(int(failed))
