@@ -49,6 +49,25 @@ def test_finds_nothing_where_nothing_is_stated(text):
     assert edges_in_words(text) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A payment of $4 million is due to the landlord in June.",
+        "The recall did not have a material effect on our results.",
+        pytest.param(
+            "The decline was not due to lower prices.",
+            marks=pytest.mark.xfail(strict=True, reason="a limit in the model card"),
+        ),
+        "We sold the Ohio plant in order to reduce our debt.",
+        "Net income attributable to shareholders was $12 million.",
+        "We have operated in Brazil since we bought a distributor in 2009.",
+    ],
+    ids=["payable", "denied effect", "denied cause", "purpose", "shareholders", "temporal since"],
+)
+def test_words_that_only_look_causal_give_no_edge(text):
+    assert edges_in_words(text) == []
+
+
 def test_a_cause_at_the_end_of_a_very_long_sentence_is_found():
     preamble = "We operate stores in Ohio, Iowa, Utah and Maine; " * 120
     found = edges_in_words(f"{preamble}net sales decreased 4% due to lower prices.")
