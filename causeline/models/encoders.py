@@ -61,6 +61,15 @@ def layers_above(parameter: str, layer_count: int) -> int:
     return layer_count if "embeddings" in parameter else 0
 
 
+def decayed_rate(
+    parameter: str, layer_count: int, encoder_rate: float, layer_decay: float, head_rate: float
+) -> float:
+    """Lower layers learn more slowly, and whatever is outside an encoder at its own rate."""
+    if "encoder." not in parameter:
+        return head_rate
+    return encoder_rate * layer_decay ** layers_above(parameter, layer_count)
+
+
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:

@@ -16,7 +16,7 @@ from causeline.models.cdnet.extractor import Extractor, Indices
 from causeline.models.cdnet.network import Batch, CDNet
 from causeline.models.cdnet.recipes import Recipe
 from causeline.models.cdnet.tags import Scores
-from causeline.models.encoders import layers_above, load_encoder, load_tokenizer
+from causeline.models.encoders import decayed_rate, load_encoder, load_tokenizer
 from causeline.models.folder import ModelFolder
 from causeline.models.training import Epoch, batches_by_length, fit
 from causeline.models.words import WordSplitter
@@ -77,10 +77,8 @@ class Trainer:
         export(self.model, self.extractor.split.tokenizer, folder)
 
     def _rate(self, parameter: str) -> float:
-        if ".encoder." not in parameter:
-            return self.recipe.head_rate
-        depth = layers_above(parameter, self._layer_count)
-        return self.recipe.encoder_rate * self.recipe.layer_decay**depth
+        rates = self.recipe.encoder_rate, self.recipe.layer_decay, self.recipe.head_rate
+        return decayed_rate(parameter, self._layer_count, *rates)
 
     def _batches(self, chance: random.Random) -> list[Batch]:
         def length(example: Example) -> int:

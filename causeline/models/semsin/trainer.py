@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 
 from causeline.models.cdnet.runtime import load_extractor
-from causeline.models.encoders import layers_above, load_encoder, load_tokenizer
+from causeline.models.encoders import decayed_rate, layers_above, load_encoder, load_tokenizer
 from causeline.models.folder import ModelFolder
 from causeline.models.semsin.examples import Batch, Example, batch_of, examples_of
 from causeline.models.semsin.network import SemSIn
@@ -108,7 +108,5 @@ class Trainer:
         return example.length + 2 * len(example.keys)
 
     def _rate(self, parameter: str) -> float:
-        if "encoder." not in parameter:
-            return self.recipe.head_rate
-        depth = layers_above(parameter, self._config.num_hidden_layers)
-        return self.recipe.encoder_rate * self.recipe.layer_decay**depth
+        rates = self.recipe.encoder_rate, self.recipe.layer_decay, self.recipe.head_rate
+        return decayed_rate(parameter, self._config.num_hidden_layers, *rates)
