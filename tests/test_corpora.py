@@ -94,10 +94,10 @@ def test_a_wrong_folder_is_refused_and_nothing_is_downloaded(tmp_path):
 
 
 def test_corpus_list_and_fetch_use_the_user_s_folder(causeline, tmp_path):
-    assert causeline("corpus", "list").stdout.count("not fetched") == len(SOURCES)
+    assert causeline("corpus", "list").stdout.count("not fetched") == len(SOURCES) + 1
     causeline.environment["CAUSELINE_CORPORA"] = str(write_corpora(tmp_path))
     assert causeline("corpus", "fetch", "esc").stdout.strip() == str(tmp_path / "esc")
-    assert "not fetched" not in causeline("corpus", "list").stdout
+    assert causeline("corpus", "list").stdout.count("not fetched") == 1
     assert "esc, causal-timebank" in causeline("corpus", "stats", "ESC", status=2).stderr
 
 

@@ -13,11 +13,10 @@ from causeline.flows.owed import take_from_drop_folder, take_from_edgar
 from causeline.models.cdnet.runtime import load_extractor
 from causeline.models.folder import ModelFolder
 from causeline.settings import Settings, load_settings
-from causeline.sources.corpora.labelled import corpus_sets
 from causeline.sources.edgar.daily import check_days
 from causeline.storage.health import HealthHistory
 from causeline.storage.home import Home
-from causeline.storage.labels import HELD_OUT
+from causeline.storage.labels import HELD_OUT, Labels
 from causeline.storage.registry import Registry
 from causeline.tasks.evaluation import Exam, examine_store, log_findings
 
@@ -89,7 +88,7 @@ def _exam(
         challenger = None
         problems.append(f"The challenger was left out. {error}")
     try:
-        list(corpus_sets(settings.corpora, HELD_OUT))
+        Labels(settings).sets(HELD_OUT)
     except InputError as error:
         settings = settings.model_copy(update={"corpora": None})
         problems.append(f"The corpus was left out. {error}")

@@ -10,6 +10,7 @@ from causeline.errors import UsageError
 from causeline.records import CausalSentence, LabelledSet, LabelRole, Sentence, Structure
 from causeline.settings import Settings
 from causeline.sources.corpora.labelled import CORPUS, corpus_sets, starter_sets, wording_of
+from causeline.sources.corpora.pinned import find_corpus
 from causeline.storage.home import Home
 from causeline.storage.tables import Table
 
@@ -24,7 +25,8 @@ class Labels:
     settings: Settings
 
     def sets(self, roles: Collection[LabelRole] = get_args(LabelRole)) -> list[LabelledSet]:
-        found = [*starter_sets(), *corpus_sets(self.settings.corpora, roles), *self._reviewed()]
+        corpus = find_corpus(CORPUS, self.settings.corpora, Home(self.settings.home).downloads)
+        found = [*starter_sets(), *corpus_sets(corpus, roles), *self._reviewed()]
         return [each for each in found if each.role in roles and each.sentences]
 
     def validation(self) -> list[CausalSentence]:
@@ -36,8 +38,9 @@ class Labels:
         sentences = pooled(self.sets(["train"]))
         if not sentences:
             raise UsageError(
-                f"There is nothing to train on. Set CAUSELINE_CORPORA to a folder that holds "
-                f"{CORPUS}/train.jsonl, or label sentences with `causeline review`."
+                f"There is nothing to train on. Run `causeline corpus fetch {CORPUS}`, or set "
+                f"CAUSELINE_CORPORA to a folder that holds {CORPUS}/train.jsonl, or label "
+                "sentences with `causeline review`."
             )
         return [each for each in sentences if wording_of(each.sentence.text) not in held_out]
 

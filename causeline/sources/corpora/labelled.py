@@ -37,10 +37,12 @@ def starter_sets() -> Iterator[LabelledSet]:
         yield LabelledSet(name, role, tuple(sentences))
 
 
-def corpus_sets(corpora: Path | None, roles: Iterable[LabelRole]) -> Iterator[LabelledSet]:
+def corpus_sets(folder: Path | None, roles: Iterable[LabelRole]) -> Iterator[LabelledSet]:
     for stem, role in _CORPUS_FILES.items():
-        if corpora and role in roles and (file := corpora / CORPUS / f"{stem}.jsonl").is_file():
-            yield LabelledSet(f"{CORPUS}-{stem}", role, tuple(read_labelled(file)))
+        if folder and role in roles and (file := folder / f"{stem}.jsonl").is_file():
+            # A rebuilt part is empty when none of its sources could be had.
+            sentences = read_labelled(file) if file.stat().st_size else ()
+            yield LabelledSet(f"{CORPUS}-{stem}", role, tuple(sentences))
 
 
 def wording_of(text: str) -> str:

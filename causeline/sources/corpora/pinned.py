@@ -13,6 +13,12 @@ from causeline.progress import say
 from causeline.publish import published
 
 
+def find_corpus(name: str, corpora: Path | None, downloads: Path) -> Path | None:
+    """The user's own copy wins over a download."""
+    folders = (parent / name for parent in (corpora, downloads) if parent)
+    return next(filter(Path.is_dir, folders), None)
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
@@ -42,15 +48,10 @@ class Source:
             digest.update(file.name.encode() + hashlib.sha256(text).digest())
         return digest.hexdigest()
 
-    def find(self, corpora: Path | None, downloads: Path) -> Path | None:
-        """The user's own copy wins over a download."""
-        folders = (parent / self.name for parent in (corpora, downloads) if parent)
-        return next((folder for folder in folders if folder.is_dir()), None)
-
     def obtain(self, corpora: Path | None, downloads: Path) -> Path:
         if corpora and not corpora.is_dir():
             raise UsageError(f"CAUSELINE_CORPORA names {corpora}, which is no folder. Correct it.")
-        folder = self.find(corpora, downloads) or self._download(downloads / self.name)
+        folder = find_corpus(self.name, corpora, downloads) or self._download(downloads / self.name)
         for pattern in self.patterns:
             if not any(folder.glob(pattern)):
                 raise UsageError(
