@@ -1,7 +1,9 @@
 """Tables as immutable Parquet files: `<table>/<producer>/<month>/<key>.parquet`."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,10 @@ class Table:
         self.schema = SCHEMAS[name]
         self._pointer = self.folder / "_current"
 
+    @cached_property
+    def _empty(self) -> pa.Table:
+        return self.schema.empty_table()
+
     @property
     def current(self) -> str | None:
         return self._pointer.read_text().strip() if self._pointer.exists() else None
@@ -32,7 +38,11 @@ class Table:
                 draft.write_text(f"{producer}\n")
 
     def find(self, producer: str, key: str) -> Path | None:
-        return next(self.folder.glob(f"{producer}/*/{key}.parquet"), None)
+        """Not by glob, which is slow: a ledger's rebuild asks three times for each filing."""
+        folder = f"{self.folder}/{producer}"
+        months = os.listdir(folder) if os.access(folder, os.F_OK) else ()  # noqa: PTH208
+        files = (f"{folder}/{month}/{key}.parquet" for month in months)
+        return next((Path(file) for file in files if os.access(file, os.F_OK)), None)
 
     def write(
         self, producer: str, key: str, rows: Sequence[Mapping[str, Any]], supersede: bool = False
@@ -69,7 +79,7 @@ class Table:
     def read(self, files: Iterable[Path], columns: list[str] | None = None) -> pa.Table:
         parts = [_read_file(file, columns) for file in files]
         return pa.concat_tables(
-            [self.schema.empty_table().select(columns or self.schema.names), *parts],
+            [self._empty.select(columns or self.schema.names), *parts],
             promote_options="default",  # a column that was added later is null in older files
         )
 
@@ -83,6 +93,6 @@ class Table:
 
 def _read_file(file: Path, columns: list[str] | None) -> pa.Table:
     try:
-        return pyarrow.parquet.ParquetFile(file).read(columns)
+        return pyarrow.parquet.ParquetFile(file).read(columns, use_threads=False)
     except pa.ArrowInvalid as error:
         raise CauselineError(f"{file} is damaged. Delete it, and run its input again.") from error
