@@ -4,6 +4,7 @@ python -m benchmarks.night FOLDER_OF_REAL_FILINGS [STORED_FILINGS]
 
 The night is 85 reports and 245 8-Ks, of which 60 are releases. They are the folder's filings over
 and over, with their own number put into nearly every sentence, so that no cache does the work.
+The other 8-Ks are the releases under another item.
 """
 
 import os
@@ -13,12 +14,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
+import pyarrow.parquet
 
 from causeline.sources.files import decode, read_bytes
 from causeline.sources.filing import read_filing
@@ -41,7 +43,8 @@ def ordinary_night(folder: Path) -> list[Entry]:
         filing, text = read_filing(path), decode(read_bytes(path))
         form = filing.cover.form or "10-K"
         if form == "8-K":
-            kinds["release" if filing.sentences else "other"].append((form, text))
+            kinds["release"].append((form, text))
+            kinds["other"].append((form, re.sub(r"(?i)Results\s+of|2\.02", "Other", text)))
         elif len(filing.sentences) > 100 and form in ("10-K", "10-Q", "20-F"):
             kinds["report"].append((form, text))
     chosen = [each for kind, count in _NIGHT.items() for each in islice(cycle(kinds[kind]), count)]
@@ -74,9 +77,10 @@ def fill(store: Store, count: int, last_day: date) -> None:
             text_hash=text_hash,
             file_hash=text_hash,
         )
-        store.filings.write_file(
-            store.filings.folder / READER / f"{day:%Y-%m}" / f"{accession}.parquet", [asdict(row)]
-        )
+        # Not through the store, which would wait for the disk 100,000 times.
+        (month := store.filings.folder / READER / f"{day:%Y-%m}").mkdir(exist_ok=True)
+        table = pyarrow.Table.from_pylist([vars(row)], store.filings.schema)
+        pyarrow.parquet.write_table(table, month / f"{accession}.parquet")
         for original in originals:
             (month := original.parent.with_name(f"{day:%Y-%m}")).mkdir(exist_ok=True)
             (month / f"{text_hash}.parquet").symlink_to(original)
@@ -89,10 +93,10 @@ def fill(store: Store, count: int, last_day: date) -> None:
     for _ in range(_TRAILING_NIGHTS):
         history.write(signs * _FILINGS_A_DAY, "", flagged=False)
     store.home.ledger.unlink()
-    started = time.perf_counter()
+    started = time.process_time()
     with Ledger.open(store) as ledger:
         ledger.mark_checked(ids)
-    print(f"rebuilding the ledger: {time.perf_counter() - started:.0f} s")
+    print(f"rebuilding the ledger: {time.process_time() - started:.0f} CPU s", flush=True)
 
 
 def night(home: Path, edgar: EdgarServer) -> tuple[float, float]:
@@ -124,6 +128,7 @@ def main(folder: str, stored: str = "100000") -> None:
         edgar.publish(tonight, *ordinary_night(Path(folder)))
         (small, small_peak), (large, large_peak) = (night(home, edgar) for home in (empty, full))
         sentences = Store(empty).table("sentences")["text"]
+        print(Store(empty).table("filings")["status"].value_counts().to_dict())
     print(f"{len(sentences):,} sentences, of which {sentences.nunique():,} differ")
     print(f"empty store: {small:.0f} s, {small_peak:.2f} GB")
     print(f"{int(stored):,} stored: {large:.0f} s, {large_peak:.2f} GB, ratio {large / small:.2f}")
