@@ -140,7 +140,7 @@ def semsin_esc() -> Recipe:
 
 def semsin_esc_random() -> Recipe:
     """Its test topics are trained on too, so the events' own words say more."""
-    return semsin_esc().changed({"split": "random", "masked_events": 0.2, "epochs": 4})
+    return semsin_esc().changed({"split": "random", "masked_events": 0.2, "epochs": 6})
 
 
 def semsin_ctb() -> Recipe:
