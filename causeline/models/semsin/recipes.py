@@ -146,7 +146,7 @@ def semsin_esc_random() -> Recipe:
 def semsin_ctb() -> Recipe:
     """Seven sentences in eight hold no link, so each epoch sees a sample of those.
 
-    With under 300 links, CDNet's hints help, and the events' own nodes only overfit.
+    With under 300 links, it does better with CDNet's hints and without the events' own nodes.
     """
     return semsin_esc().changed(
         {
