@@ -61,7 +61,7 @@ class Causeline:
         with self.start(*arguments, **environment) as process:
             out, err = process.communicate(timeout=600)
         assert process.returncode == status, err
-        assert "Traceback" not in err
+        assert "Traceback" not in err, err
         return subprocess.CompletedProcess(arguments, status, out, err)
 
     def set_up_like(self, home):

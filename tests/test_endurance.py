@@ -3,6 +3,7 @@
 import random
 import shlex
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -123,9 +124,15 @@ def test_kills_at_random_moments(causeline, edgar, undisturbed, soak):
 
 def test_two_runs_at_once_ask_for_each_filing_once(causeline, edgar, undisturbed):
     edgar.faults[FILINGS[-1].path] = [(404, b"")]
-    with causeline.start("nightly") as one, causeline.start("nightly") as other:
-        one.communicate(), other.communicate()
-    assert {one.returncode, other.returncode} == {0, 1} and len(downloads(edgar)) == len(FILINGS)
+    with causeline.start("nightly") as one:
+        wait_until(lambda: downloads(edgar))
+        one.send_signal(signal.SIGSTOP)  # or it might be over before the other has started up
+        with causeline.start("nightly") as other:
+            is_waiting = any("Waiting for another run" in line for line in other.stderr)
+            one.send_signal(signal.SIGCONT)
+            one.communicate(), other.communicate()
+    assert (is_waiting, one.returncode, other.returncode) == (True, 1, 0)
+    assert len(downloads(edgar)) == len(FILINGS)
     causeline("nightly")
     assert tables(causeline.home) == undisturbed
 

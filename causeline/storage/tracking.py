@@ -174,6 +174,7 @@ def connection(home: Home) -> Iterator["MlflowClient"]:
     from mlflow.exceptions import MlflowException
 
     logging.getLogger("mlflow").setLevel(logging.WARNING)
+    logging.getLogger("mlflow.store.db.utils").disabled = True  # it logs what it then raises
     try:
         with home.locked("mlflow"):
             yield MlflowClient(os.environ.get("MLFLOW_TRACKING_URI") or _embedded_uri(home))
