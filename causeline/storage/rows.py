@@ -34,9 +34,9 @@ class Origin(NamedTuple):
         return cls(printable(path.parent.resolve() / path.name), file_hash)
 
     @classmethod
-    def on_edgar(cls, listed: Listed, file_hash: str | None = None) -> "Origin":
+    def on_edgar(cls, listed: Listed) -> "Origin":
         """The SEC's own address, whichever mirror served it."""
-        return cls(ARCHIVE_HOST + listed.path, file_hash, listed)
+        return cls(ARCHIVE_HOST + listed.path, None, listed)
 
     @property
     def failure_id(self) -> str:
@@ -105,7 +105,7 @@ class FilingRow:
         if listed := origin.listed:
             cover = replace(merge(cover, listed.cover), accession=listed.accession)
         return cls(
-            cover.accession or filing.text_hash,
+            replace(filing, cover=cover).id,
             "skipped" if filing.skipped else "done",
             origin.place,
             origin.file_hash,

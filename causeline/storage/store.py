@@ -90,9 +90,8 @@ class Store:
         return self.structures.find(_extractor(model_id), text_hash) is not None
 
     def read_structures(self, text_hash: str, model_id: str) -> list[CausalSentence]:
-        rows = self.structures.read_key(_extractor(model_id), text_hash).to_pylist()
-        structures = map(Structure.from_dict, rows)
-        return list(map(CausalSentence, self.read_sentences(text_hash), structures))
+        structures = self.structures.read_key(_extractor(model_id), text_hash)
+        return _causal(self.sentences.read_key(READER, text_hash), structures)
 
     def latest(self, filings: int) -> Iterator[CausalSentence]:
         """The sentences of the texts that were stored last, by whichever model read them."""
@@ -101,11 +100,8 @@ class Store:
             sentences.keys() & structures.keys(), key=lambda key: sentences[key].stat().st_mtime_ns
         )
         for key in by_age[-filings:]:
-            rows = self.structures.read([structures[key]]).to_pylist()
-            yield from map(
-                CausalSentence,
-                _sentences(self.sentences.read([sentences[key]])),
-                map(Structure.from_dict, rows),
+            yield from _causal(
+                self.sentences.read([sentences[key]]), self.structures.read([structures[key]])
             )
 
     def count_causes(self, text_hash: str, model_id: str) -> Causes | None:
@@ -152,6 +148,11 @@ def _sentences(table: pa.Table) -> list[Sentence]:
         Sentence(row["id"], row["section"], row["text"], row["heading"])
         for row in table.to_pylist()
     ]
+
+
+def _causal(sentences: pa.Table, structures: pa.Table) -> list[CausalSentence]:
+    found = map(Structure.from_dict, structures.to_pylist())
+    return list(map(CausalSentence, _sentences(sentences), found))
 
 
 def _extractor(model_id: str) -> str:
